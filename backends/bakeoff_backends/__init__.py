@@ -1,0 +1,1 @@
+"""The shipped backends. Each registers through an entry point, like any other plugin."""

@@ -1,0 +1,1 @@
+"""Conclusions from stored trials. Nothing here runs a backend or prints."""

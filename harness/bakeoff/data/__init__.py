@@ -1,0 +1,1 @@
+"""Built-in data sets, generators, and readers for users' files."""

@@ -1,0 +1,1 @@
+"""Running backends in worker processes, and timing them."""

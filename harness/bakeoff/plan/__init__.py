@@ -1,0 +1,1 @@
+"""Suites and options become cases and cells."""

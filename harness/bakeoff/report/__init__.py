@@ -1,0 +1,1 @@
+"""Analyses as terminal tables, Markdown and HTML."""

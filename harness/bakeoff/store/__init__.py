@@ -1,0 +1,1 @@
+"""The results format: writing trials safely, and reading them back."""

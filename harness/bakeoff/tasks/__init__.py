@@ -1,0 +1,1 @@
+"""The tasks: for each, its parameters, inputs and judge."""
