@@ -1,0 +1,78 @@
+"""Numbers as people read them: a unit and as many digits as suit the value."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from bakeoff.analysis.ratio import Ratio
+
+MISSING = "–"
+
+
+def _digits(value: float, digits: int = 3) -> str:
+    """Fixed notation with ``digits`` significant digits, or all those before the point."""
+    rounded = float(f"{value:.{digits}g}")
+    decimals = digits - 1 - math.floor(math.log10(abs(rounded))) if rounded else 0
+    return f"{value:,.{max(decimals, 0)}f}"
+
+
+def _in_units(value: float, units: Sequence[tuple[str, float]]) -> str:
+    # Rounding comes first, so that 999.7 µs reads 1.00 ms.
+    rounded = float(f"{value:.3g}")
+    name, size = next((unit for unit in units if rounded >= unit[1]), units[-1])
+    return f"{_digits(value / size)} {name}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return MISSING
+    return _in_units(seconds, (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)))
+
+
+def memory(size: float | None) -> str:
+    """Bytes, in powers of 1,000."""
+    if size is None:
+        return MISSING
+    if size < 1000:
+        return f"{size:.0f} B"
+    return _in_units(size, (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)))
+
+
+def number(value: float | None) -> str:
+    """A metric, whose scale is not known beforehand."""
+    if value is None or math.isnan(value):
+        return MISSING
+    if math.isinf(value) or abs(value) >= 1e9 or 0 < abs(value) < 1e-3:
+        return f"{value:.2g}"
+    if value == round(value):
+        return f"{round(value):,}"
+    # Scores crowd below 1: 0.9996 must not read as perfect.
+    return _digits(value, 4 if 0.99 <= value < 1 else 3)
+
+
+def _factor(ratio: float) -> str:
+    return _digits(ratio, 3 if ratio >= 1 else 2)
+
+
+def times(ratio: float | None) -> str:
+    return MISSING if ratio is None else f"{_factor(ratio)}×"
+
+
+def interval(ratio: Ratio) -> str:
+    return f"{_factor(ratio.low)}–{_factor(ratio.high)}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if abs(share) < 0.0095 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], last: str = "and", most: int = 6) -> str:
+    """Names as in a sentence: "a, b and c". Past ``most``, the rest are counted."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
