@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import multiprocessing
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,38 +22,30 @@ REMEDY = (
 )
 
 
-def _gpu_name() -> str:
-    """Ask the driver for the first GPU. Raises Unavailable, where tsnecuda would abort."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError as error:
-        raise Unavailable(f"no NVIDIA driver is installed. {REMEDY}") from error
-    gpu, name = ctypes.c_int(), ctypes.create_string_buffer(256)
-    status = (
-        driver.cuInit(0)
-        or driver.cuDeviceGet(ctypes.byref(gpu), 0)
-        or driver.cuDeviceGetName(name, len(name), gpu)
-    )
-    if status:
-        raise Unavailable(f"the NVIDIA driver finds no usable GPU (CUDA error {status}). {REMEDY}")
-    return name.value.decode()
-
-
 @hookimpl
 def probe() -> None:
-    _gpu_name()
     try:
         model = TSNE(n_iter=10)
     except OSError as error:
-        raise Unavailable(f"its native library does not load ({error}). {REMEDY}") from error
-    # A build for other GPUs than this one fails only when it runs.
-    model.fit_transform(np.random.default_rng(0).random((5000, 8), np.float32))
+        raise Unavailable(f"its CUDA library does not load ({error}). {REMEDY}") from error
+    # Without a GPU that this build supports, a fit aborts its process: so give it one to lose.
+    points = np.random.default_rng(0).random((1000, 8), np.float32)
+    fit = multiprocessing.get_context("fork").Process(target=model.fit_transform, args=[points])
+    fit.start()
+    fit.join()
+    if fit.exitcode:
+        raise Unavailable(f"a small fit failed, so there is no GPU that it can use. {REMEDY}")
 
 
 @hookimpl
 def device() -> tuple[str, None]:
-    # It allocates outside any pool that keeps a peak.
-    return _gpu_name(), None
+    # tsnecuda tells neither its GPU nor its peak memory. The driver knows the first.
+    gpu, name = ctypes.c_int(), ctypes.create_string_buffer(b"unknown GPU", 256)
+    with suppress(OSError):
+        driver = ctypes.CDLL("libcuda.so.1")
+        if driver.cuInit(0) == 0 and driver.cuDeviceGet(ctypes.byref(gpu), 0) == 0:
+            driver.cuDeviceGetName(name, len(name), gpu)
+    return name.value.decode(), None
 
 
 @hookimpl

@@ -9,7 +9,7 @@ import numpy as np
 import ydf
 from numpy.typing import NDArray
 
-from bakeoff import Backend, Timed, Tree, hookimpl
+from bakeoff import Backend, Timed, Tree, Unsupported, hookimpl
 
 backend = Backend("ydf", requires=["ydf"], options={"sorting_strategy": "PRESORT"})
 
@@ -27,6 +27,8 @@ def build_tree(
     options: Mapping[str, Any],
     timed: Timed,
 ) -> Tree:
+    if y.min() == y.max():
+        raise Unsupported("YDF needs at least two classes")
     learner = ydf.CartLearner(
         label=LABEL,
         max_depth=-1 if max_depth is None else max_depth + 1,  # it counts the root as depth 1
@@ -45,21 +47,23 @@ def _as_tree(model: Any) -> Tree:
     # The flat list behind model.get_tree(), which recurses and can take longer than training.
     # It is in depth-first order, and a node's left child comes straight after it.
     nodes = model._model.GetTree(0)
-    names = [column.name for column in model.data_spec().columns]
-    classes = [int(name) for name in model.label_classes()]
-    feature, left, right, label = np.full((4, len(nodes)), -1)
-    at_least = np.zeros(len(nodes), np.float32)
+    features = [column.name for column in model.data_spec().columns]
+    classes = np.array(model.label_classes(), dtype=int)
+    feature, left, right, top_class = ([-1] * len(nodes) for _ in range(4))
+    at_least = [0.0] * len(nodes)
     without_right_child = []
     for number, node in enumerate(nodes):
-        label[number] = classes[node.classifier.top_value - 1]  # its class 0 is "unknown"
+        top_class[number] = node.classifier.top_value - 1  # its class 0 is "unknown"
         if node.HasField("condition"):
-            feature[number] = int(names[node.condition.attribute])
-            at_least[number] = node.condition.condition.higher_condition.threshold
+            split = node.condition
+            feature[number] = int(features[split.attribute])
+            at_least[number] = split.condition.higher_condition.threshold
             left[number] = number + 1
             without_right_child.append(number)
         elif without_right_child:
             right[without_right_child.pop()] = number + 1
-    return Tree(feature, _last_value_below(at_least), left, right, label)
+    threshold = _last_value_below(np.array(at_least, np.float32))
+    return Tree(np.array(feature), threshold, np.array(left), np.array(right), classes[top_class])
 
 
 def _last_value_below(at_least: NDArray[np.float32]) -> NDArray[np.float64]:
