@@ -10,6 +10,7 @@ from typing import Any
 
 from bakeoff.data.dataset import Dataset, DataSource
 from bakeoff.data.shipped import bakeoff_data
+from bakeoff.data.table import Request
 from bakeoff.errors import BadInput, nearest, unknown
 from bakeoff.parameter import parse_given, with_defaults
 
@@ -49,17 +50,17 @@ def load_data(
         _refuse_options("named arrays", label, header)
         return from_named(source)
 
-    base = Path(folder or "")
+    request = Request(label, header, Path(folder or ""))
     if isinstance(source, str | os.PathLike):
-        path = base / Path(source).expanduser()
+        path = request.folder / os.path.expanduser(source)  # noqa: PTH111 - Path's may raise
         if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a very long name
             raise _not_found(os.fspath(source), path, sources or {})
-        from bakeoff.data.files import read_file
+        from bakeoff.data.reading import read_file
 
-        return read_file(path, label, header, base)
-    from bakeoff.data.files import read_object
+        return read_file(path, request)
+    from bakeoff.data.reading import read_object
 
-    return read_object(source, label, header, base)
+    return read_object(source, request)
 
 
 def data_name(source: Any) -> str:

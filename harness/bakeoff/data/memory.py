@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
+from typing import Any
 
 from bakeoff.errors import BadInput
 
@@ -30,6 +32,15 @@ def require_memory(size: float, what: str, remedy: str = "Use fewer rows or colu
             f"{what} would take {_readable(size)}; the limit is {_readable(limit)}, "
             f"a quarter of this machine's memory. {remedy}"
         )
+
+
+def dense(value: Any) -> Any:
+    """A SciPy sparse matrix as an array, if that fits. Anything else is returned as it is."""
+    if not hasattr(value, "toarray"):
+        return value
+    shape = " × ".join(f"{length:,}" for length in value.shape)
+    require_memory(math.prod(value.shape) * value.dtype.itemsize, f"{shape} numbers, zeros too,")
+    return value.toarray()
 
 
 def _readable(size: float) -> str:

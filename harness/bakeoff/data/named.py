@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.labels import class_numbers, numbered_classes
-from bakeoff.data.memory import require_memory
+from bakeoff.data.memory import dense, require_memory
 from bakeoff.errors import BadInput, unknown
 
 _FLOATS = ("float32", "float64")
@@ -23,7 +23,7 @@ _ALWAYS_FLOAT = (*_TABLES, *_DISTRIBUTIONS, "init")
 _HIGHEST_CLASS_NUMBER = 255
 
 
-def from_named(given: Mapping[str, Any]) -> Dataset:
+def from_named(given: Mapping[str, Any], notes: Sequence[str] = ()) -> Dataset:
     """A data set from arrays or nested lists. The key "dtype" sets the floating arrays' type."""
     dtype = str(given["dtype"]).strip().lower() if "dtype" in given else None
     if dtype is not None and dtype not in _FLOATS:
@@ -34,22 +34,20 @@ def from_named(given: Mapping[str, Any]) -> Dataset:
     _check_shapes(arrays)
     labels = {name: arrays[name] for name in _LABELS if name in arrays}
     if not labels:
-        return Dataset(arrays)
+        return Dataset(arrays, notes=notes)
     joined = np.concatenate(list(labels.values()))
     if joined.dtype.kind == "i" and joined.min() >= 0 and joined.max() <= _HIGHEST_CLASS_NUMBER:
-        return Dataset(arrays, class_names=numbered_classes(joined.max() + 1))
+        return Dataset(arrays, class_names=numbered_classes(joined.max() + 1), notes=notes)
     y, class_names = class_numbers(joined)
     ends = np.cumsum([len(part) for part in labels.values()])
     arrays.update(zip(labels, np.split(y, ends[:-1]), strict=True))
-    recoded = not np.array_equal(y, joined)
-    notes = ["The labels in y were numbered from 0, in sorted order."] if recoded else []
+    if not np.array_equal(y, joined):
+        notes = [*notes, "The labels in y were numbered from 0, in sorted order."]
     return Dataset(arrays, class_names=class_names, notes=notes)
 
 
 def _array(name: str, value: Any, dtype: str | None) -> NDArray[Any]:
-    if hasattr(value, "toarray"):
-        require_memory(8 * value.shape[0] * value.shape[-1], f"{name} as a dense array")
-        value = value.toarray()
+    value = dense(value)
     try:
         array = np.asarray(value)
     except ValueError as error:
