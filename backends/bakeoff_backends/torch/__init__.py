@@ -8,18 +8,20 @@ from typing import Any
 import torch
 from numpy.typing import NDArray
 
-from bakeoff import Backend, hookimpl
-from bakeoff_backends.torch import entropies
+from bakeoff import Backend, Unsupported, hookimpl
+from bakeoff_backends.torch import descent, entropies
+from bakeoff_backends.torch.devices import call_on
 
 backend = Backend("torch", requires=["torch"])
 
+# By the embedding's dimensions. Beyond these, a trial on a CPU takes minutes.
+MOST_TSNE_ROWS = {2: 20_000, 3: 10_000}
 
-def _on_cpu(
-    function: Callable[..., torch.Tensor], threads: int, *arrays: NDArray[Any]
-) -> NDArray[Any]:
+
+def _on_cpu(function: Callable[..., torch.Tensor], threads: int, *arguments: Any) -> NDArray[Any]:
     if torch.get_num_threads() != threads:
         torch.set_num_threads(threads)
-    return function(*map(torch.from_numpy, arrays)).numpy()
+    return call_on("cpu", function, *arguments)
 
 
 @hookimpl
@@ -40,3 +42,20 @@ def cross_entropy(p: NDArray[Any], q: NDArray[Any], threads: int) -> NDArray[Any
 @hookimpl
 def cross_entropy_loss(logits: NDArray[Any], target: NDArray[Any], threads: int) -> NDArray[Any]:
     return _on_cpu(entropies.cross_entropy_loss, threads, logits, target)
+
+
+@hookimpl
+def tsne(
+    X: NDArray[Any],
+    init: NDArray[Any],
+    perplexity: float,
+    iterations: int,
+    learning_rate: float,
+    exaggeration: float,
+    threads: int,
+) -> NDArray[Any]:
+    if len(X) > (most := MOST_TSNE_ROWS[init.shape[1]]):
+        raise Unsupported(f"this t-SNE is built for a GPU, and stops at {most:,} rows on a CPU")
+    return _on_cpu(
+        descent.embed, threads, X, init, perplexity, iterations, learning_rate, exaggeration
+    )
