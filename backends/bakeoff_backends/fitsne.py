@@ -16,7 +16,13 @@ from bakeoff import Backend, Unsupported, hookimpl
 backend = Backend(
     "fitsne",
     requires=["fitsne"],
-    options={"fft_not_bh": True, "nterms": 3, "intervals_per_integer": 1.0, "theta": 0.5},
+    options={
+        "fft_not_bh": True,
+        "nterms": 3,
+        "intervals_per_integer": 1.0,
+        "theta": 0.5,
+        "ann_not_vptree": True,
+    },
 )
 
 ANNOY_TREES = 50

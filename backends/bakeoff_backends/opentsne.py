@@ -14,8 +14,12 @@ from bakeoff import Backend, hookimpl
 backend = Backend(
     "opentsne",
     requires=["openTSNE"],
-    options={"neighbors": "exact", "negative_gradient_method": "auto", "theta": 0.5},
+    options={"neighbors": "auto", "negative_gradient_method": "auto", "theta": 0.5},
 )
+
+# Where "auto" changes method. Its own rules do so at 1,000 and 10,000 rows, which is slower.
+ANNOY_ABOVE_ROWS = 80_000
+FFT_ABOVE_ROWS = 7_000
 
 
 @hookimpl
@@ -30,10 +34,15 @@ def tsne(
     threads: int,
     options: Mapping[str, Any],
 ) -> NDArray[Any]:
-    dimensions = init.shape[1]
-    if dimensions > 2 and options["negative_gradient_method"] == "auto":
-        # Its own choice for large data is the interpolation, which is 2-D only.
-        options = {**options, "negative_gradient_method": "bh"}
+    (rows, features), dimensions = X.shape, init.shape[1]
+    # In few features exact search uses a k-d tree, which is never the slower. Interpolation is 2-D.
+    fastest = {
+        "neighbors": "annoy" if rows > ANNOY_ABOVE_ROWS and features > 15 else "exact",
+        "negative_gradient_method": "fft" if rows > FFT_ABOVE_ROWS and dimensions == 2 else "bh",
+    }
+    settings = {
+        name: fastest[name] if value == "auto" else value for name, value in options.items()
+    }
     early = min(iterations, 250)
     model = TSNE(
         n_components=dimensions,
@@ -47,6 +56,6 @@ def tsne(
         max_step_norm=None,
         random_state=seed,
         n_jobs=threads,
-        **options,
+        **settings,
     )
     return np.asarray(model.fit(X))

@@ -1,8 +1,7 @@
-"""Yggdrasil Decision Forests: its CART learner, with exact splits and no pruning."""
+"""Yggdrasil Decision Forests: one tree, with exact splits and no pruning."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,12 @@ from numpy.typing import NDArray
 
 from bakeoff import Backend, Timed, Tree, Unsupported, hookimpl
 
-backend = Backend("ydf", requires=["ydf"], options={"sorting_strategy": "PRESORT"})
+backend = Backend("ydf", requires=["ydf"])
 
 LABEL = "label"
+# A "forest" of one tree on all rows and features is the same tree. That learner takes longer to
+# start than CART, and then a quarter less time.
+FOREST_FROM_VALUES = 250_000
 
 
 @hookimpl
@@ -24,23 +26,34 @@ def build_tree(
     min_samples_leaf: int,
     seed: int,
     threads: int,
-    options: Mapping[str, Any],
     timed: Timed,
 ) -> Tree:
     if y.min() == y.max():
         raise Unsupported("YDF needs at least two classes")
-    learner = ydf.CartLearner(
-        label=LABEL,
-        max_depth=-1 if max_depth is None else max_depth + 1,  # it counts the root as depth 1
-        min_examples=min_samples_leaf,
-        validation_ratio=0.0,  # no rows held out, and so no pruning
-        random_seed=seed,
-        num_threads=threads,
-        **options,
-    )
+    settings: dict[str, Any] = {
+        "label": LABEL,
+        "max_depth": -1 if max_depth is None else max_depth + 1,  # it counts the root as depth 1
+        "min_examples": min_samples_leaf,
+        "random_seed": seed,
+        "num_threads": threads,
+    }
+
+    def train(table: dict[str, NDArray[Any]]) -> Any:
+        if X.size < FOREST_FROM_VALUES:
+            # No rows are held out, so nothing is pruned.
+            return ydf.CartLearner(validation_ratio=0.0, **settings).train(table, verbose=0)
+        return ydf.RandomForestLearner(
+            num_trees=1,
+            bootstrap_training_dataset=False,
+            num_candidate_attributes=-1,
+            compute_oob_performances=False,
+            sorting_strategy="IN_NODE",
+            **settings,
+        ).train(table, verbose=0)
+
     columns = np.ascontiguousarray(X.T, np.float32)
     table = {str(number): column for number, column in enumerate(columns)} | {LABEL: y}
-    return _as_tree(timed(learner.train, table, verbose=0))
+    return _as_tree(timed(train, table))
 
 
 def _as_tree(model: Any) -> Tree:

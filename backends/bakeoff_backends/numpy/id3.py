@@ -91,7 +91,7 @@ def bits_after_each_cut(labels: NDArray[Any]) -> NDArray[np.float64]:
 
 def on_both_sides(total: int) -> NDArray[np.float64]:
     """k·log k + (total − k)·log(total − k), in bits, for each k from 0 to ``total``."""
-    k = np.arange(total + 1)
+    k = np.arange(total + 1.0)
     one_side: NDArray[np.float64] = k * np.log2(np.maximum(k, 1))
     return one_side + one_side[::-1]
 
