@@ -1,0 +1,48 @@
+"""How this backend's functions are compiled, and cached on disk."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Compiled code never allocates, so it can do without reference counts, which cost compile time.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+def kernel(function: F) -> F:
+    """Compile, on first use, a function that Python calls. It releases the GIL."""
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        compiled._cache = _Cache(function)
+    return cast(F, compiled)
+
+
+def inline(function: F) -> F:
+    """Compile a function into the kernels that call it."""
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+class _Cache(FunctionCache):
+    """Numba's own cache misses an edit to a function that a kernel inlines from another file."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), _digest(self._py_func.__module__)
+
+
+@cache
+def _digest(name: str) -> str:
+    """A hash of a module's source, and of the modules of this package that it imports from."""
+    module = sys.modules[name]
+    origins = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
+    imported = sorted(each for each in origins - {name} if each.startswith(f"{__package__}."))
+    source = Path(str(module.__file__)).read_bytes()
+    return hashlib.sha256(source + "".join(map(_digest, imported)).encode()).hexdigest()
