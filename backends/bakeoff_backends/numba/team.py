@@ -54,10 +54,6 @@ class Team:
         pieces = min(count, self.threads * _JOBS_PER_THREAD if self._pool else 1)
         return [(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
 
-    def split(self, function: Callable[..., Any], count: int, *arguments: Any) -> None:
-        """Cover ``range(count)`` with calls of ``function(start, stop, *arguments)``."""
-        self.map(lambda span: function(*span, *arguments), self.spans(count))
-
 
 def useful_threads(threads: int, work: int, least: int) -> int:
     """How many of ``threads`` can each be given ``least`` work, enough to repay waking it."""

@@ -123,6 +123,23 @@ def load(_: Any, array: Any, at: Any, lanes: Any) -> Any:
 
 
 @_primitive
+def load_first(_: Any, array: Any, at: Any, count: Any, fill: Any) -> Any:
+    """``array.flat[at : at + count]``, then ``fill`` up to LANES. It reads no further."""
+    result = Vector(array.dtype, LANES)
+
+    def emit(code: _Code) -> Any:
+        counts = code.vector(2, Vector(types.int32, LANES))
+        mask = code.builder.icmp_signed("<", counts.type(list(range(LANES))), counts)
+        arguments = [code.address(result), _I32(1), mask, code.vector(3, result)]
+        kind = ir.FunctionType(code.llvm(result), [argument.type for argument in arguments])
+        name = f"llvm.masked.load.v{LANES}f{array.dtype.bitwidth}.p0"
+        function = cgutils.get_or_insert_function(code.builder.module, kind, name)
+        return code.builder.call(function, arguments)
+
+    return _emits(result(array, at, count, fill), emit)
+
+
+@_primitive
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     """``array.flat[at : at + lanes] = vector``."""
 
