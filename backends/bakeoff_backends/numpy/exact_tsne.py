@@ -22,7 +22,7 @@ def affinities(X: Matrix, perplexity: float) -> Matrix:
     """P, shaped (rows, rows): symmetric, zero on the diagonal, and summing to 1."""
     rows = len(X)
     # P ignores the data's origin and units. Taking them out keeps the squares within range.
-    X = X - np.median(X, axis=0)
+    X = X / 2 - np.median(X / 2, axis=0)
     X /= np.abs(X).max() or 1
     distances = np.array([np.square(X - row).sum(axis=1) for row in X])
     others = ~np.eye(rows, dtype=bool)

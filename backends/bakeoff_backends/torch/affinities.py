@@ -15,7 +15,8 @@ def affinities(X: Tensor, perplexity: float) -> Tensor:
     rows = len(X)
     k = max(1, min(rows - 1, int(3 * perplexity)))
     # P ignores the data's origin and units. Taking them out keeps the squares within range.
-    X = X.double() - X.median(dim=0).values
+    X = X.double() / 2
+    X -= X.median(dim=0).values
     X /= X.abs().max().clamp(min=torch.finfo(X.dtype).tiny)
     neighbours, distances = nearest(X, k)
     halves = (_calibrate(distances, perplexity) / (2 * rows)).flatten().float()
