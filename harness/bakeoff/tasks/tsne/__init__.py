@@ -61,6 +61,7 @@ TSNE = Task(
             better="higher",
             matters=Margin(absolute=0.1),
         ),
+        Metric("kl_fall", "how far 50 more steps lower KL; a finished run leaves at most 0.03"),
     ),
     parameters=(
         Parameter("perplexity", float, 30.0, "at most (rows − 1) / 3", low=1),

@@ -6,8 +6,21 @@ import numpy as np
 from scipy import sparse
 
 from bakeoff.tasks.inputs import blocks
-from bakeoff.tasks.tsne.neighbours import Neighbours
+from bakeoff.tasks.tsne.neighbours import Space
 from bakeoff.tasks.tsne.pca import Array
+
+
+def judged_affinities(space: Space, perplexity: float) -> tuple[sparse.csr_array, float]:
+    """P over each row's 3 × perplexity nearest neighbours, and the share of it that is arbitrary.
+
+    That share lies on neighbours that are no nearer than the first row left out.
+    """
+    k = int(3 * perplexity)
+    found = space.nearest(min(k + 1, space.rows - 1))
+    distance, left_out = found.distance[:, :k], found.distance[:, k:]
+    weights = conditional(distance, perplexity)
+    tied = weights.sum(where=distance >= left_out * (1 - 1e-6)) if left_out.size else 0.0
+    return joint(found.index[:, :k], weights), float(tied) / space.rows
 
 
 @np.errstate(all="ignore")
@@ -43,15 +56,3 @@ def joint(index: Array, weights: Array) -> sparse.csr_array:
     upper = sparse.triu(one_way, format="csr") + sparse.tril(one_way, format="csr").T
     upper.eliminate_zeros()
     return sparse.csr_array(upper)
-
-
-def tied_share(neighbours: Neighbours, weights: Array) -> float:
-    """The share of P on neighbours that are no nearer than the first row left out.
-
-    Which of those a library keeps is arbitrary. ``neighbours`` has that one more column.
-    """
-    k = weights.shape[1]
-    if neighbours.distance.shape[1] == k:
-        return 0.0
-    tied = neighbours.distance[:, :k] >= neighbours.distance[:, k : k + 1] * (1 - 1e-6)
-    return float(weights.sum(where=tied)) / len(weights)

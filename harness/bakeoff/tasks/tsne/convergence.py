@@ -1,43 +1,200 @@
-"""The verdict on an embedding: was the optimisation really done?"""
+"""The verdict on an embedding: was the optimisation really done?
+
+No two honest runs agree, so there is no answer to compare with. The judge carries the descent on
+instead: a finished embedding has little left to gain. docs/verdicts.md has the measured margins.
+"""
 
 from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bakeoff.output import Output
 from bakeoff.tasks.task import Problem, Verdict
-from bakeoff.tasks.tsne.affinities import conditional, joint
+from bakeoff.tasks.tsne.affinities import judged_affinities
+from bakeoff.tasks.tsne.arguments import EXAGGERATION, WIDEST, auto_learning_rate
 from bakeoff.tasks.tsne.neighbours import Space
-from bakeoff.tasks.tsne.objective import Objective
+from bakeoff.tasks.tsne.objective import EXAGGERATED_STEPS, PROBE_STEPS, Objective
+from bakeoff.tasks.tsne.pca import Array, principal_components
 from bakeoff.tasks.tsne.quality import Quality
+from bakeoff.tasks.tsne.repulsion import MOST_EXACT_ROWS
+
+# In nats, as are the next two.
+MOST_FALL = 0.03
+CLEAR_GAIN = 0.1
+# Below this KL, clusters may rightly shrink to points that lie in a line.
+LEAST_KL_WITH_RANK = 0.1
+CONVERGED_ITERATIONS = 500
+# A library that keeps other tied neighbours has another P, and leaves this much for each unit.
+FALL_PER_TIE = 4.0
+MOST_TIED = 0.25
+# On fewer rows the least learning rate, 50, is so unstable that it flings honest points far out.
+FEWEST_STABLE_ROWS = 100
+LEAST_STABLE_PERPLEXITY = 5
+# With neighbours this far apart, even noise has no gradient to speak of, so it is shrunk first.
+FAR_APART, WITHIN_REACH = 12.0, 4.0
+MOST_FALL_WHEN_SHRUNK = 0.25
+FLAT = 1e-6
 
 
 class EmbeddingJudge:
+    """Judges embeddings for one case. Idle BLAS threads spin, so it uses only one."""
+
     def __init__(self, problem: Problem) -> None:
-        self.arguments = problem.arguments
-        perplexity = self.arguments["perplexity"]
+        given = problem.arguments
+        self.X, self.init = np.asarray(given["X"]), np.asarray(given["init"], np.float64)
+        self.iterations: int = given["iterations"]
+        self.learning_rate: float = given["learning_rate"]
+        self.exaggeration: float = given["exaggeration"]
+        self.perplexity: float = given["perplexity"]
+        self.rows = len(self.X)
         with threadpool_limits(1):
-            space = Space(np.asarray(self.arguments["X"]))
-            neighbours = space.nearest(int(3 * perplexity))
-            weights = conditional(neighbours.distance, perplexity)
-            self.objective = Objective(joint(neighbours.index, weights))
+            space = Space(self.X)
+            upper, self.tied = judged_affinities(space, self.perplexity)
+            self.objective = Objective(upper)
             self.quality = Quality(space, problem.held_out.get("y"))
+        self.can_move = bool(space.points.any() and np.ptp(self.init, axis=0).any())
 
     @np.errstate(all="ignore")
     def __call__(self, output: Output) -> Verdict:
-        init = self.arguments["init"]
-        if isinstance(output, dict) or output.shape != init.shape:
-            return Verdict(reasons=[f"did not return an array of shape {init.shape}"])
+        if isinstance(output, dict):
+            return Verdict(reasons=[f"returned {len(output)} arrays, not one embedding"])
+        if fault := _malformed(output, self.init.shape):
+            return Verdict(reasons=[fault])
         Y = output.astype(np.float64)
-        if not np.isfinite(Y).all():
-            return Verdict(reasons=["the embedding is not finite"])
         with threadpool_limits(1):
-            kl, _ = self.objective.kl(Y)
+            kl, error = self.objective.kl(Y)
             metrics, notes = self.quality.measure(Y)
-            if self.arguments["iterations"] >= 500:
-                after, _ = self.objective.kl(self.objective.probe(Y))
-                done = kl - after <= 0.03
-            else:
-                done = kl < self.objective.kl(init.astype(np.float64))[0] - 0.03
-        return Verdict({"kl": kl, **metrics}, [] if done else ["not optimised"], notes=notes)
+            verdict = self._check(Y, kl, metrics["knn"])
+        if error:
+            notes.append(f"kl's normaliser is sampled, with a standard error of {error:.1g}")
+        return replace(
+            verdict,
+            metrics={"kl": kl, **metrics, **verdict.metrics},
+            notes=[*verdict.notes, *notes],
+        )
+
+    def _check(self, Y: Array, kl: float, knn: float) -> Verdict:
+        if self.can_move and np.allclose(Y, self.init, rtol=1e-7, atol=0):
+            return Verdict(reasons=["returned its start, init, without moving it"])
+        if self.tied > MOST_TIED:
+            return self._beats_chance(Y, knn)
+        if setting := self._unusual_setting():
+            return self._beats_start(kl, setting)
+        return self._converged(Y, kl)
+
+    def _unusual_setting(self) -> str | None:
+        """What keeps honest runs from being sure to converge."""
+        if self.iterations < CONVERGED_ITERATIONS:
+            return f"iterations={self.iterations}"
+        if self.exaggeration != EXAGGERATION:
+            return f"exaggeration={self.exaggeration:g}"
+        if not math.isclose(self._rate_ratio, 1, rel_tol=0.01):
+            return f"learning_rate={self.learning_rate:g}"
+        if self.init.std(axis=0).max() > 1:
+            return "a start that is already spread out"
+        return None
+
+    @property
+    def _rate_ratio(self) -> float:
+        return self.learning_rate / auto_learning_rate(self.rows, self.exaggeration)
+
+    def _converged(self, Y: Array, kl: float) -> Verdict:
+        stable = self.rows >= FEWEST_STABLE_ROWS
+        allowed, scale = MOST_FALL + FALL_PER_TIE * self.tied, 1.0
+        reasons, notes = [], []
+        if allowed > 1.1 * MOST_FALL:
+            notes.append(f"{self._ties}, so KL may fall by {allowed:.2g}")
+        apart = self.objective.neighbour_distance(Y)
+        if apart > FAR_APART and (stable or self.perplexity >= LEAST_STABLE_PERPLEXITY):
+            allowed, scale = max(allowed, MOST_FALL_WHEN_SHRUNK), WITHIN_REACH / apart
+            notes.append(f"neighbours lie {apart:.3g} apart, so it was shrunk for the check")
+        probed = self.objective.probe(Y * scale)
+        after, _ = self.objective.kl(probed)
+        fall = max(0.0, kl - after)
+        if fall > allowed:
+            reasons.append(
+                f"the optimisation is not finished: {PROBE_STEPS} more steps lower KL from "
+                f"{kl:.3f} to {after:.3f}, and a finished one falls by at most {allowed:.2g}"
+                + self._most_misplaced(Y, probed)
+            )
+        if stable and kl > LEAST_KL_WITH_RANK and (axes := _axes(Y, FLAT)) < Y.shape[1]:
+            needed = _axes(principal_components(self.X, Y.shape[1])[0], 0.01)
+            if axes < min(needed, _axes(self.init, FLAT)):
+                reasons.append(f"the embedding is flat: it spans {axes} of {Y.shape[1]} axes")
+        return Verdict({"kl_fall": fall}, reasons, notes=notes)
+
+    def _most_misplaced(self, Y: Array, probed: Array) -> str:
+        gained = self.objective.strain(Y) - self.objective.strain(probed)
+        row = int(gained.argmax())
+        return f" (row {row} has the most to gain)" if gained[row] > 0 else ""
+
+    def _beats_start(self, kl: float, setting: str) -> Verdict:
+        start = self._start_kl
+        note = f"with {setting} an honest run may not converge, so "
+        if kl <= start - CLEAR_GAIN:
+            return Verdict(notes=[note + "it was only checked to clearly beat its start"])
+        reached = self._honest_kl
+        if reached is None or kl <= reached + 0.75 * abs(start - reached) + CLEAR_GAIN:
+            return Verdict(notes=[note + "it was not required even to beat its start"])
+        reason = f"the optimisation was not done: KL is {kl:.3f}, and was {start:.3f} at the start"
+        return Verdict(reasons=[f"{reason}; these settings reach {reached:.3f} or less"])
+
+    @cached_property
+    def _start_kl(self) -> float:
+        return self.objective.kl(self.init)[0]
+
+    @cached_property
+    def _honest_kl(self) -> float | None:
+        """A KL that an honest run is sure to reach, or None if these settings promise nothing."""
+        # Libraries take up to 100 steps to recover from exaggeration, each in its own way.
+        steps = min(self.iterations, max(EXAGGERATED_STEPS, min(self.iterations - 100, 400)))
+        if self.rows < FEWEST_STABLE_ROWS:
+            return None
+        if self.rows > MOST_EXACT_ROWS:  # A descent of the judge's own would take too long.
+            sure = steps > EXAGGERATED_STEPS and 0.25 <= self._rate_ratio <= 8
+            return self._start_kl - 8 * CLEAR_GAIN if sure else None
+        # Near the edge of stability one run is luck, so a second has a higher rate.
+        runs = [
+            self.objective.optimise(self.init, steps, rate, self.exaggeration)
+            for rate in (self.learning_rate, 2 * self.learning_rate)
+        ]
+        if any(_malformed(run, self.init.shape) for run in runs):
+            return None
+        return max(self.objective.kl(run)[0] for run in runs)
+
+    def _beats_chance(self, Y: Array, knn: float) -> Verdict:
+        chance = self.quality.measure(np.random.default_rng(0).permutation(Y))[0]["knn"]
+        if knn < chance + (1 - chance) * self.tied / 4 - 2 / self.rows**0.5:
+            reason = f"neighbours are not kept: knn is {knn:.2f}, and {chance:.2f} by chance"
+            return Verdict(reasons=[reason])
+        return Verdict(notes=[f"{self._ties}, so it was only checked to keep neighbours together"])
+
+    @property
+    def _ties(self) -> str:
+        return f"{self.tied:.1%} of P lies on tied neighbours, of which each library keeps others"
+
+
+def _malformed(Y: Array, shape: tuple[int, ...]) -> str | None:
+    if Y.shape != shape:
+        return f"returned an array of shape {Y.shape}, not {shape} like init"
+    broken = np.flatnonzero(~np.isfinite(Y).all(axis=1))
+    if broken.size:
+        return (
+            f"row {broken[0]} of the embedding is {Y[broken[0]].tolist()}; "
+            f"{broken.size:,} of {len(Y):,} rows are not finite"
+        )
+    reach = np.abs(Y - np.median(Y, axis=0).astype(np.float64)).max(axis=1)
+    if not reach.max() <= WIDEST:
+        return f"the embedding diverged: row {reach.argmax()} is {reach.max():.2g} from the middle"
+    return None
+
+
+def _axes(points: Array, least: float) -> int:
+    """How many directions have more than ``least`` times the spread of the widest."""
+    spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    return int((spreads > least * spreads[0]).sum())

@@ -82,6 +82,23 @@ class Objective:
 
         return gradient
 
+    def strain(self, Y: Array) -> Array:
+        """Each row's share of the attraction in KL: Σⱼ pᵢⱼ log(1 + distance²)."""
+        each = np.empty(self.upper.nnz, np.float32)
+        for pairs, squares in self._squared_distances(Y):
+            each[pairs] = self.upper.data[pairs] * np.log1p(squares)
+        terms = sparse.csr_array((each, self.upper.indices, self.upper.indptr), self.upper.shape)
+        strain: Array = terms.sum(axis=0) + terms.sum(axis=1)
+        return strain
+
+    def neighbour_distance(self, Y: Array) -> float:
+        """The median distance within a pair, weighted by P."""
+        some = np.arange(0, self.upper.nnz, 1 + self.upper.nnz // 100_000)
+        rows = np.searchsorted(self.upper.indptr, some, side="right") - 1
+        distances = np.linalg.norm(Y[rows] - Y[self._columns[some]], axis=1)
+        weights = self.upper.data[some].astype(np.float64)
+        return float(np.quantile(distances, 0.5, weights=weights, method="inverted_cdf"))
+
     def probe(self, Y: Array) -> Array:
         """Where a short, plain descent leads. The nudge gets it off a saddle, such as all zeros."""
         Y = Y + np.random.default_rng(0).normal(scale=NUDGE, size=Y.shape)
