@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -12,6 +13,10 @@ class BadInput(ValueError):
 
 class DoesNotFit(BadInput):
     """The data is sound, but not of a kind that this task can use."""
+
+
+class Skipped(UserWarning):
+    """Something in a results folder could not be read, and the rest was read without it."""
 
 
 def nearest(name: str, valid: Iterable[str]) -> str | None:
@@ -29,3 +34,23 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> BadInput:
     listed = ", ".join(options[:20]) + (", ..." if len(options) > 20 else "")
     choices = f" Choose from: {listed}." if options else " There are none."
     return BadInput(f"unknown {kind} {name!r}.{hint}{choices}")
+
+
+def spelled(kind: str, name: str, valid: Iterable[str]) -> str:
+    """``name`` as ``valid`` spells it, whatever its letter case. Raises BadInput."""
+    options = list(valid)
+    if name in options:
+        return name
+    for option in options:
+        if option.lower() == name.strip().lower():
+            return option
+    raise unknown(kind, name, options)
+
+
+@contextmanager
+def blaming(where: str) -> Iterator[None]:
+    """Put ``where`` in front of the message of any BadInput raised in the block."""
+    try:
+        yield
+    except BadInput as error:
+        raise type(error)(f"{where}: {error}" if where else str(error)) from None

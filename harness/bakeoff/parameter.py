@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bakeoff.errors import BadInput, unknown
+from bakeoff.errors import BadInput, spelled, unknown
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -66,12 +66,28 @@ def parse_given(
 ) -> dict[str, Any]:
     """The settings that were given, checked and in the order that ``owner`` declares them."""
     by_name = {parameter.name: parameter for parameter in parameters}
-    for name in given:
-        if name not in by_name:
-            raise unknown(f"{owner} parameter", name, by_name)
+    given = {spelled(f"{owner} parameter", name, by_name): given[name] for name in given}
     return {name: known.parse(given[name]) for name, known in by_name.items() if name in given}
 
 
 def with_defaults(parameters: Sequence[Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every setting: the one given, or else its default."""
     return {each.name: given.get(each.name, each.default) for each in parameters}
+
+
+def listed(value: Any) -> list[Any]:
+    """Wherever several values may be given, one may be given bare, and none as None."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, (list, tuple, range, set, frozenset)) else [value]
+
+
+def written(settings: Mapping[str, Any]) -> str:
+    """Settings as they stand in the name of a case or a backend."""
+
+    def word(value: Any) -> str:
+        if value is None or isinstance(value, bool):
+            return str(value).lower()
+        return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+    return ",".join(f"{name}={word(value)}" for name, value in settings.items())

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
+from bakeoff.errors import BadInput
+
 FORMAT_VERSION = 1
+
+
+def require_known_format(version: int, path: Path) -> None:
+    if version > FORMAT_VERSION:
+        raise BadInput(
+            f"{path} is in results format {version}, from a newer bakeoff; this one reads up to "
+            f"format {FORMAT_VERSION}. Upgrade bakeoff to open it."
+        )
 
 
 class Status(StrEnum):
@@ -85,3 +96,8 @@ class Trial:
     @property
     def cell(self) -> tuple[str, str, int]:
         return self.case, self.backend, self.threads
+
+
+def latest(trials: Iterable[Trial]) -> list[Trial]:
+    """Each trial once, in its first place, as it was last given."""
+    return list({(*trial.cell, trial.trial): trial for trial in trials}.values())

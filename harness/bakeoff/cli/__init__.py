@@ -1,0 +1,93 @@
+"""The command line. Each command is the function of its name in the module of its name."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from types import FrameType
+from typing import Annotated, NoReturn
+
+import typer
+
+from bakeoff.errors import BadInput
+
+COMMANDS = ("run", "backends")
+
+
+class Stopped(BaseException):
+    """A signal asked the command to end. On the way out, the finished trials are stored."""
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, _stop)
+    warnings.showwarning = lambda message, *details: _say(str(message))
+    try:
+        _app()(prog_name="bakeoff")
+    except BadInput as error:
+        _leave(f"error: {error}", 2)
+    except Stopped as stop:
+        number = stop.args[0]
+        _leave(f"stopped by {signal.Signals(number).name}{_notes(stop)}", 128 + number)
+    except OSError as error:
+        _leave(f"error: {error}{_notes(error)}", 1)
+
+
+def _app() -> typer.Typer:
+    # Plain help: drawing it with Rich would double the time that it takes.
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_bakeoff)
+    for name in COMMANDS:
+        module = import_module(f"bakeoff.cli.{name}")
+        app.command(name.rstrip("_"))(getattr(module, name))
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("bakeoff", version("bakeoff"))
+        raise typer.Exit
+
+
+def _bakeoff(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the fastest implementation among those that are right.
+
+    Exit codes: 0 all is well; 1 a failed cell or check, or a regression; 2 bad usage or input.
+    """
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    # A second signal ends the process at once. That is safe: it is no worse than kill -9.
+    signal.signal(number, lambda *_: os._exit(128 + number))
+    raise Stopped(number)
+
+
+def _notes(error: BaseException) -> str:
+    return "".join(f". {note}" for note in getattr(error, "__notes__", ()))
+
+
+def _say(message: str) -> None:
+    from bakeoff.report.document import printable
+
+    print(f"bakeoff: {printable(message)}", file=sys.stderr)
+
+
+def _leave(message: str, code: int) -> NoReturn:
+    _say(message)
+    sys.exit(code)

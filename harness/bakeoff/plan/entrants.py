@@ -1,0 +1,88 @@
+"""Which backends run a case, and with which of their options."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bakeoff.errors import spelled
+from bakeoff.parameter import written
+from bakeoff.plan.cases import Case, combinations
+from bakeoff.plugins.catalog import Catalog
+from bakeoff.plugins.plugin import Plugin
+from bakeoff.store.privacy import scrub_paths
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A backend in one environment, with the ``options`` that were set. ``named``: by --backend."""
+
+    plugin: Plugin
+    options: Mapping[str, Any] = field(default_factory=dict)
+    named: bool = False
+
+    @property
+    def label(self) -> str:
+        """What the ``backend`` column holds."""
+        options = f"[{written(self.options)}]" if self.options else ""
+        where = self.plugin.launch.environment.where
+        return self.plugin.name + scrub_paths(options + (f"@{where}" if where else ""))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {**self.plugin.backend.options, **self.options}
+
+
+class Selection:
+    """Chooses backends by name, importing none. A name may be ``NAME@WHERE``.
+
+    In a shipped suite, a case's ``backends`` only spares the shipped ones that would be too slow:
+    an outsider's, and any that was named, still runs.
+    """
+
+    def __init__(self, catalog: Catalog, named: Sequence[str], shipped_suite: bool) -> None:
+        self._catalog = catalog
+        self._shipped_suite = shipped_suite
+        self.named = [self._spelled(name) for name in named]
+
+    def names(self, case: Case) -> list[str]:
+        listed = [self._spelled(name) for name in case.backends]
+        if not listed or (self._shipped_suite and self.named):
+            chosen = self.named or self._catalog.names
+        elif self._shipped_suite:
+            chosen = [*listed, *self._catalog.outsiders]
+        elif self.named:
+            chosen = [name for name in listed if _bare(name) in self.named]
+            chosen += [name for name in self.named if name in listed or _bare(name) in listed]
+        else:
+            chosen = listed
+        return [
+            name
+            for name in dict.fromkeys(chosen)
+            if self._catalog.may_implement(_bare(name), case.task.name)
+        ]
+
+    def entrants(self, case: Case, plugins: Mapping[str, Plugin]) -> Iterator[Entrant]:
+        """``plugins`` holds each of ``names(case)``, opened."""
+        swept = {self._spelled(name): sweeps for name, sweeps in case.options.items()}
+        for name in self.names(case):
+            plugin = plugins[name]
+            if case.task.name not in plugin.tasks:
+                continue
+            sweeps = swept.get(name) or swept.get(_bare(name), {})
+            if not plugin.failure:
+                offered = plugin.backend.options
+                sweeps = {
+                    spelled(f"option of {name}:", key, offered): sweeps[key] for key in sweeps
+                }
+            entrants = (Entrant(plugin, each, name in self.named) for each in combinations(sweeps))
+            yield from {entrant.label: entrant for entrant in entrants}.values()
+
+    def _spelled(self, name: str) -> str:
+        bare, at, where = name.partition("@")
+        return spelled("backend", bare, self._catalog.names) + at + where
+
+
+def _bare(name: str) -> str:
+    return name.partition("@")[0]

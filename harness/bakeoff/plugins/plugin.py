@@ -1,0 +1,95 @@
+"""A plugin as the host knows it, from its parent process's description or from its failure."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+from bakeoff.contract import PROJECT, Backend
+from bakeoff.errors import nearest
+from bakeoff.measure.failure import Failure
+from bakeoff.measure.launch import Launch
+from bakeoff.measure.parent import Introduction
+from bakeoff.plugins.mistakes import find_mistakes
+from bakeoff.plugins.sources import Source
+from bakeoff.store.trial import Status
+from bakeoff.tasks.task import Task
+
+_BAKEOFF_VERSION = version(PROJECT)
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A backend in one environment. With a ``failure``, each of its cells gets that as its row."""
+
+    source: Source
+    launch: Launch
+    backend: Backend
+    tasks: Sequence[str]
+    failure: Failure | None = None
+    versions: Mapping[str, str] = field(default_factory=dict)
+    blas: str = ""
+    files: Sequence[str] = ()
+    code_hash: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.backend.name
+
+    @property
+    def version(self) -> str:
+        required = [self.versions.get(name, "") for name in self.backend.requires]
+        return required[0] if required else self.source.version
+
+
+def assess(
+    source: Source, launch: Launch, introduction: Introduction, tasks: Mapping[str, Task]
+) -> Plugin | None:
+    """None for a sound plugin that has no backend, and only adds tasks, data or checks."""
+    outline, description = introduction.outline, introduction.description
+    failure = introduction.failure
+    if failure and failure.missing:
+        remedy = _remedy(source, launch, outline.requires or [failure.missing.partition(".")[0]])
+        failure = Failure(failure.status, f"{failure.message}. {remedy}")
+    if description is None:
+        backend = Backend(outline.name or source.name, outline.requires)
+        return Plugin(source, launch, backend, _tasks_meant(outline.hooks, tasks), failure)
+
+    if mistakes := list(find_mistakes(description, tasks)):
+        failure = Failure(Status.ERROR, f"plugin {source.title}: {'. Also, '.join(mistakes)}")
+    declared = description["backend"]
+    if declared is None and failure is None:
+        return None
+    hooks = [hook["name"] for hook in description["hooks"]]
+    own = {source.distribution: source.version} if source.distribution else {}
+    return Plugin(
+        source,
+        launch,
+        Backend(**{**declared, "name": str(declared["name"])})
+        if declared
+        else Backend(source.name),
+        _tasks_meant(hooks, tasks) if failure else [name for name in tasks if name in hooks],
+        failure,
+        {PROJECT: _BAKEOFF_VERSION, **own, **description["versions"]},
+        description["blas"],
+        description["files"],
+        description["code_hash"],
+    )
+
+
+def _tasks_meant(hooks: Sequence[str], tasks: Mapping[str, Task]) -> list[str]:
+    """The tasks under which a broken plugin is reported: all of them, if it gives no clue."""
+    meant = {nearest(hook, [*tasks, "probe", "synchronize", "device"]) for hook in hooks}
+    return [name for name in tasks if name in meant] or list(tasks)
+
+
+def _remedy(source: Source, launch: Launch, requires: Sequence[str]) -> str:
+    if launch.environment.where:
+        return f"Install {', '.join(requires)} in that environment"
+    if source.shipped and "fitsne" in requires:
+        return "In bakeoff's checkout, run: make setup (see docs/install.md to build it with pip)"
+    if source.shipped:
+        return f"In bakeoff's checkout, run: pip install '.[{source.name}]'"
+    return f"Install it with: pip install {shlex.join(requires)}"

@@ -1,0 +1,80 @@
+"""Where plugins come from: the entry-point group ``bakeoff``, and ``--plugin``."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+
+from bakeoff.contract import PROJECT
+from bakeoff.errors import BadInput, nearest
+from bakeoff.plugins.loading import is_file
+
+
+@dataclass(frozen=True)
+class Source:
+    """A plugin not yet imported.
+
+    ``target`` is a module's name or a file's absolute path. ``name`` stands in for the backend's
+    until that is known. ``folder`` goes on ``sys.path``, for a module found in the current folder.
+    """
+
+    name: str
+    target: str
+    distribution: str | None = None
+    version: str = ""
+    folder: str | None = None
+
+    @property
+    def shipped(self) -> bool:
+        return self.distribution == PROJECT
+
+    @property
+    def title(self) -> str:
+        """How messages refer to it."""
+        return Path(self.target).name if is_file(self.target) else self.target
+
+    def put_on_path(self) -> None:
+        """Let this process import it."""
+        if self.folder and self.folder not in sys.path:
+            sys.path.append(self.folder)
+
+
+def find_sources(plugins: Iterable[str | os.PathLike[str]] = ()) -> list[Source]:
+    """The installed plugins, shipped ones first, then ``plugins``. Raises BadInput."""
+    installed = [
+        Source(point.name, point.module, point.dist.name, point.dist.version)
+        for point in entry_points(group=PROJECT)
+        if point.dist
+    ]
+    installed.sort(key=lambda source: (not source.shipped, source.name))
+    by_target: dict[str, Source] = {}
+    for source in (*installed, *(_named(os.fspath(plugin)) for plugin in plugins)):
+        by_target.setdefault(source.target, source)
+    return list(by_target.values())
+
+
+def _named(plugin: str) -> Source:
+    path = Path(plugin).expanduser()
+    if path.is_file() and path.suffix == ".py":
+        return Source(path.stem, str(path.resolve()))
+    if (path / "__init__.py").is_file():
+        path = path.resolve()
+        return Source(path.name, path.name, folder=str(path.parent))
+    parts = plugin.split(".")
+    if all(part.isidentifier() for part in parts) and path.suffix != ".py":
+        here = str(Path.cwd())
+        local = PathFinder.find_spec(parts[0], [here])
+        # A mere folder of that name, such as an installed package's project, does not count.
+        if not (local and local.origin) and find_spec(parts[0]):
+            return Source(parts[-1], plugin)
+        if local and (local.origin or len(parts) > 1):
+            return Source(parts[-1], plugin, folder=here)
+    guess = nearest(path.name, (file.name for file in path.parent.glob("*.py")))
+    hint = f" Did you mean {str(path.with_name(guess))!r}?" if guess else ""
+    raise BadInput(f"plugin {plugin!r} is neither a .py file nor a module that is installed.{hint}")

@@ -1,0 +1,97 @@
+"""A run from start to end: plan, measure, judge, store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from bakeoff.analysis.cells import grouped
+from bakeoff.measure.checking import checked
+from bakeoff.measure.contest import Contests, missing_trials
+from bakeoff.measure.rows import Rows
+from bakeoff.plan.plan import Lineup, Plan, open_plan
+from bakeoff.plan.request import Request
+from bakeoff.progress import Progress
+from bakeoff.store.origin import Origin
+from bakeoff.store.resume import require_same, run_to_resume
+from bakeoff.store.trial import Trial, latest
+from bakeoff.store.writing import recording, require_writable
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's parquet file and its trials."""
+
+    path: Path
+    trials: Sequence[Trial]
+
+
+def run_session(request: Request, progress: Progress) -> Run:
+    """Raises BadInput before anything is written. After that, whatever stops it, the finished
+    trials are stored."""
+    with closing(progress):
+        require_writable(request.results, "--results")
+        if request.reports:
+            require_writable(request.reports, "--reports")
+        with open_plan(request, progress.note) as plan:
+            return run_plan(plan, progress)
+
+
+def run_plan(plan: Plan, progress: Progress) -> Run:
+    rows, path, earlier = _start(plan, progress)
+    by_case = grouped(earlier, lambda trial: trial.case)
+    stored = {lineup.case.name: by_case.get(lineup.case.name, []) for lineup in plan.lineups}
+    progress.begin(
+        {
+            cell: len(numbers)
+            for lineup in plan.lineups
+            for cell, numbers in missing_trials(lineup, stored[lineup.case.name]).items()
+        }
+    )
+    with recording(path) as journal:
+        for lineup, measured in _measure(plan, rows, stored, progress):
+            trials = stored[lineup.case.name]
+            for trial in measured:
+                journal.append(trial)
+                trials.append(trial)
+                progress.finished(trial)
+            for trial in list(checked(lineup.case, trials)):
+                journal.append(trial)
+                trials.append(trial)
+    return Run(path, latest(trial for trials in stored.values() for trial in trials))
+
+
+def _measure(
+    plan: Plan, rows: Rows, stored: Mapping[str, Sequence[Trial]], progress: Progress
+) -> Iterator[tuple[Lineup, Iterator[Trial]]]:
+    """Each case, with the trials that it lacks."""
+    contests = Contests(plan.catalog.supervisor, plan.problems, rows, progress.starting)
+    for lineup in plan.lineups:
+        yield lineup, contests.run(lineup, list(stored[lineup.case.name]))
+
+
+def _start(plan: Plan, progress: Progress) -> tuple[Rows, Path, list[Trial]]:
+    """A new run, or with ``--resume`` the stored one that this plan continues."""
+    request = plan.request
+    rows = Rows(Origin.now(request.command), request.seed, plan.suite.name, plan.suite.known)
+    found = run_to_resume(request.results, request.command) if request.resume else None
+    if found:
+        path, trials = found
+        planned = {
+            (case.name, entrant.label, threads): rows.columns(
+                case, plan.problems.facts[case.name], entrant, threads
+            )
+            for case, entrants in ((lineup.case, lineup.entrants) for lineup in plan.lineups)
+            for entrant in entrants
+            for threads in case.threads
+        }
+        if trials[0].command == request.command or any(t.cell in planned for t in trials):
+            require_same(trials, planned, request.seed)
+            origin = Origin(**{f.name: getattr(trials[0], f.name) for f in fields(Origin)})
+            progress.note(f"resuming the run {origin.run_id}, which has {len(trials)} trials")
+            return replace(rows, origin=origin), path, trials
+    if request.resume:
+        progress.note(f"{request.results} holds no run to resume, so this is a new one")
+    return rows, request.results / f"{rows.origin.run_id}.parquet", []

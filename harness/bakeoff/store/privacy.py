@@ -1,0 +1,59 @@
+"""Keeps people's names, folders and secrets out of files that get committed and shared."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import re
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+# A shorter value, such as "1" or "true", is in too many messages by chance to be a secret.
+_SHORTEST_VALUE = 6
+_NOBODY = {"", "root", "localhost"}
+_PATH = re.compile(r"""[^\s'"]*/[^\s'"]*""")
+
+
+def scrub_paths(text: str) -> str:
+    """For what the user typed: paths become relative, or start at ~, and name nobody."""
+    if "/" not in text:
+        return text
+    folders = {str(Path.cwd()): ".", sys.prefix: "<python>", sys.base_prefix: "<python>"}
+    folders |= {os.path.expanduser(home): "~" for home in ("~", f"~{_user()}")}  # noqa: PTH111
+    for folder in sorted(folders, key=len, reverse=True):
+        if folder.startswith("/") and folder.rstrip("/"):
+            pattern = rf"(?<![\w.~>-]){re.escape(folder.rstrip('/'))}(?![\w-]|\.\w)"
+            text = re.sub(pattern, folders[folder], text)
+    return _PATH.sub(lambda path: _anonymous(path[0]), text)
+
+
+def scrub_message(text: str) -> str:
+    """For what a backend raised or printed, which may hold anything."""
+    secrets = {
+        value: name
+        for name, value in os.environ.items()
+        if len(value) >= _SHORTEST_VALUE and value in text and not value.startswith("/")
+    }
+    for value in sorted(secrets, key=len, reverse=True):
+        text = re.sub(_whole(value), f"<${secrets[value]}>".replace("\\", ""), text)
+    return _anonymous(scrub_paths(text))
+
+
+def _anonymous(text: str) -> str:
+    host = socket.gethostname()
+    names = {host: "<host>", host.partition(".")[0]: "<host>", _user(): "<user>"}
+    for name in names.keys() - _NOBODY:
+        text = re.sub(_whole(name), names[name], text)
+    return text
+
+
+def _whole(word: str) -> str:
+    return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+
+
+def _user() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return ""

@@ -1,0 +1,93 @@
+"""Whether a time was earned: no extra threads, no work outside the clock, no cache.
+
+Each function returns the evidence, or None. A suspicion must survive several more calls, since a
+busy machine can stretch any single one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from time import perf_counter
+
+import numpy as np
+
+from bakeoff.output import Output, to_output
+from bakeoff.worker.hook import Call
+from bakeoff.worker.inputs import Arrays, Inputs
+from bakeoff.worker.timer import Reading
+
+CallOnce = Callable[[Arrays], Call]
+
+_ATTEMPTS = 5
+# Noise does not add this many seconds twice, so such calls are not repeated as often.
+_BEYOND_NOISE = 0.5
+_CACHE_FACTOR = 3
+# The kernel credits other threads' time a tick at a time.
+_TICK = 0.004
+# Converting an input never takes this many times as long as computing on it.
+_MOST_CONVERSION = 30
+_SMALL_BYTES = 1 << 17
+
+
+def extra_threads(reading: Reading, threads: int) -> str | None:
+    allowed = (threads + 0.2) * reading.total_seconds + _TICK * threads
+    if reading.total_cpu_seconds <= allowed:
+        return None
+    cores = reading.total_cpu_seconds / reading.total_seconds
+    return f"kept {cores:.1f} cores busy, with threads={threads}"
+
+
+def untimed_work(call_once: CallOnce, arrays: Arrays, warm: Call) -> str | None:
+    inside, outside = warm.reading.seconds, warm.outside
+    if outside <= inside:
+        return None
+    allowed = inside + min(_conversion_seconds(arrays), _MOST_CONVERSION * inside)
+    for _ in range(1 if outside > _BEYOND_NOISE else _ATTEMPTS):
+        if outside <= allowed:
+            break
+        outside = min(outside, call_once(arrays).outside)
+    if outside <= allowed:
+        return None
+    return f"spent {outside:.2g} s outside the clock and {inside:.2g} s inside"
+
+
+def cache(
+    call_once: CallOnce, inputs: Inputs, arrays: Arrays, cold: Call, warm: Call
+) -> tuple[str | None, Output | None]:
+    """Also returns an answer to unseen inputs for the judge: a cache may just repeat itself."""
+    if warm.reading.seconds > _BEYOND_NOISE and not _much_slower(cold, warm):
+        return None, None  # A long call that gained little on its cold one has no cache to find.
+    answer, delays = None, []
+    for shift in inputs.unseen_shifts(arrays, _ATTEMPTS):
+        rolled = inputs.rolled(arrays, shift)
+        if sum(array.nbytes for array in arrays.values()) < _SMALL_BYTES:
+            call_once(arrays)  # Rolling has pushed a tiny call's code out of the CPU's caches.
+        unseen = call_once(rolled)
+        if answer is None and inputs.has_rows(arrays):
+            answer = inputs.unrolled(to_output(unseen.result), shift)
+        if not _much_slower(unseen, warm) or not _much_slower(unseen, call_once(rolled)):
+            return None, answer
+        delays.append(unseen.whole)
+        if len(delays) > 1 and min(delays) > _BEYOND_NOISE:
+            break
+    if not delays or (len(delays) < 3 and min(delays) < _BEYOND_NOISE / 10):
+        return None, answer  # Too few different inputs to tell a cache from noise.
+    return f"took {min(delays):.2g} s on new inputs and {warm.whole:.2g} s on known ones", answer
+
+
+def _much_slower(call: Call, other: Call) -> bool:
+    return (
+        call.whole > _CACHE_FACTOR * other.whole
+        or call.reading.seconds > _CACHE_FACTOR * other.reading.seconds
+    )
+
+
+def _conversion_seconds(arrays: Arrays) -> float:
+    """A generous price for changing the dtype, layout and container of every input."""
+    seconds = []
+    for _ in range(2):
+        started = perf_counter()
+        for array in arrays.values():
+            np.array(array, dtype=np.float64, order="F")
+        seconds.append(perf_counter() - started)
+    return 1.5 * min(seconds) + 20e-6

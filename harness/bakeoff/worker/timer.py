@@ -1,0 +1,115 @@
+"""The clock: how often a function is called, and what is read off it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
+from time import perf_counter, process_time
+from typing import Any
+
+from bakeoff.worker import memory
+from bakeoff.worker.family import children_cpu_seconds
+
+# A call this long is timed once, while its memory is watched.
+LONG_CALL = 0.25
+# Shorter calls are timed in laps that the clock can resolve, until either limit is met.
+SHORTEST_LAP = 1e-4
+MOST_LAPS = 15
+BUDGET = 0.08
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Wall and CPU seconds of one call, and the same in total over all the calls behind them."""
+
+    seconds: float
+    cpu_seconds: float
+    total_seconds: float
+    total_cpu_seconds: float
+    peak_bytes: int | None = None
+
+
+@dataclass
+class Subject:
+    """A function under the clock. ``before_lap`` tells the host that the backend is not hung."""
+
+    function: Callable[..., Any]
+    setup: Callable[[], tuple[Any, ...]] | None
+    synchronize: Callable[[], None] | None
+    before_lap: Callable[[], None]
+    result: Any = None
+    least_setup_seconds: float | None = None
+
+    def lap(self, calls: int) -> Reading:
+        """Call the function ``calls`` times in a row."""
+        self.before_lap()
+        if self.setup is None:
+            wall, cpu = self._clock(self.function, calls)
+        else:
+            wall, cpu = map(sum, zip(*(self._clock_fresh() for _ in range(calls)), strict=True))
+        return Reading(wall / calls, cpu / calls, wall, cpu)
+
+    def _clock_fresh(self) -> tuple[float, float]:
+        assert self.setup is not None
+        started = perf_counter()
+        arguments = self.setup()
+        spent = perf_counter() - started
+        self.least_setup_seconds = min(spent, self.least_setup_seconds or spent)
+        return self._clock(lambda: self.function(*arguments), 1)
+
+    def _clock(self, function: Callable[[], Any], calls: int) -> tuple[float, float]:
+        self.result = None
+        synchronize, all_but_last = self.synchronize, repeat(None, calls - 1)
+        if synchronize:
+            synchronize()
+        children = children_cpu_seconds()
+        cpu = process_time()
+        started = perf_counter()
+        for _ in all_but_last:
+            function()
+        result = function()
+        if synchronize:
+            synchronize()
+        wall = perf_counter() - started
+        cpu = process_time() - cpu
+        self.result = result
+        return wall, cpu + max(0.0, children_cpu_seconds() - children)
+
+
+Method = Callable[[Subject], Reading]
+
+
+def once(subject: Subject) -> Reading:
+    return subject.lap(1)
+
+
+def steady(subject: Subject) -> Reading:
+    """The peak memory of one call, then the median lap. That first call refills the caches."""
+    start = memory.start_watching()
+    first = subject.lap(1)
+    peak = memory.rise_since(start)
+    if first.seconds >= LONG_CALL:
+        return replace(first, peak_bytes=peak)
+    laps: list[Reading] = []
+    calls, deadline = 1, perf_counter() + BUDGET
+    while not laps or (len(laps) < MOST_LAPS and perf_counter() < deadline):
+        started = perf_counter()
+        lap = subject.lap(calls)
+        # A slow setup ends the doubling too, or a fast call would pay for thousands of them.
+        if lap.total_seconds < SHORTEST_LAP and perf_counter() - started < BUDGET / MOST_LAPS:
+            calls, laps = calls * 2, []
+        else:
+            laps.append(lap)
+    return _median(laps, peak)
+
+
+def _median(laps: Sequence[Reading], peak_bytes: int | None) -> Reading:
+    middle = (len(laps) - 1) // 2  # Of two, the lower: noise only adds time.
+    return Reading(
+        sorted(lap.seconds for lap in laps)[middle],
+        sorted(lap.cpu_seconds for lap in laps)[middle],
+        sum(lap.total_seconds for lap in laps),
+        sum(lap.total_cpu_seconds for lap in laps),
+        peak_bytes,
+    )
