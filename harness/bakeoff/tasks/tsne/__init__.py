@@ -10,7 +10,7 @@ from bakeoff.output import Output
 from bakeoff.parameter import Parameter
 from bakeoff.tasks.inputs import SAMPLE
 from bakeoff.tasks.task import Margin, Metric, Problem, Task, Verdict
-from bakeoff.tasks.tsne.arguments import EXAGGERATION, prepare
+from bakeoff.tasks.tsne.arguments import EXAGGERATION, ITERATIONS, prepare
 
 
 def judge(problem: Problem) -> Callable[[Any], Verdict]:
@@ -65,7 +65,7 @@ TSNE = Task(
     ),
     parameters=(
         Parameter("perplexity", float, 30.0, "at most (rows − 1) / 3", low=1),
-        Parameter("iterations", int, 1000, "the first 250 are exaggerated", low=1, high=100_000),
+        Parameter("iterations", int, ITERATIONS, "the first 250 are exaggerated", low=1, high=100_000),
         Parameter(
             "learning_rate",
             float,

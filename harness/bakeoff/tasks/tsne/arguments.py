@@ -18,6 +18,7 @@ from bakeoff.tasks.tsne.pca import centred, principal_components
 Array = NDArray[Any]
 
 EXAGGERATION = 12.0
+ITERATIONS = 1000
 START_SPREAD = 1e-4
 # The judge finds exact neighbours, in quadratic time, and keeps 3 × perplexity for each row.
 MOST_ROWS = 500_000

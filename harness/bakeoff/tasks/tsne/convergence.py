@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from bakeoff.output import Output
 from bakeoff.tasks.task import Problem, Verdict
 from bakeoff.tasks.tsne.affinities import judged_affinities
-from bakeoff.tasks.tsne.arguments import EXAGGERATION, WIDEST, auto_learning_rate
+from bakeoff.tasks.tsne.arguments import EXAGGERATION, ITERATIONS, WIDEST, auto_learning_rate
 from bakeoff.tasks.tsne.neighbours import Space
 from bakeoff.tasks.tsne.objective import EXAGGERATED_STEPS, PROBE_STEPS, Objective
 from bakeoff.tasks.tsne.pca import Array, principal_components
@@ -35,9 +35,10 @@ MOST_TIED = 0.25
 # On fewer rows the least learning rate, 50, is so unstable that it flings honest points far out.
 FEWEST_STABLE_ROWS = 100
 LEAST_STABLE_PERPLEXITY = 5
+MORE_FALL_WHEN_UNSTABLE = 0.03
 # With neighbours this far apart, even noise has no gradient to speak of, so it is shrunk first.
 FAR_APART, WITHIN_REACH = 12.0, 4.0
-MOST_FALL_WHEN_SHRUNK = 0.25
+FALL_WHEN_SHRUNK, FALL_WHEN_FLUNG = 0.1, 0.75
 FLAT = 1e-6
 
 
@@ -52,6 +53,7 @@ class EmbeddingJudge:
         self.exaggeration: float = given["exaggeration"]
         self.perplexity: float = given["perplexity"]
         self.rows = len(self.X)
+        self.stable = self.rows >= FEWEST_STABLE_ROWS
         with threadpool_limits(1):
             space = Space(self.X)
             upper, self.tied = judged_affinities(space, self.perplexity)
@@ -103,16 +105,28 @@ class EmbeddingJudge:
     def _rate_ratio(self) -> float:
         return self.learning_rate / auto_learning_rate(self.rows, self.exaggeration)
 
-    def _converged(self, Y: Array, kl: float) -> Verdict:
-        stable = self.rows >= FEWEST_STABLE_ROWS
-        allowed, scale = MOST_FALL + FALL_PER_TIE * self.tied, 1.0
-        reasons, notes = [], []
+    def _margin(self, Y: Array) -> tuple[float, float, list[str]]:
+        """How far KL may fall, the factor to shrink Y by first, and why either is not the usual."""
+        allowed, scale, causes = MOST_FALL + FALL_PER_TIE * self.tied, 1.0, []
         if allowed > 1.1 * MOST_FALL:
-            notes.append(f"{self._ties}, so KL may fall by {allowed:.2g}")
+            causes.append(self._ties)
+        if not self.stable:
+            allowed += MORE_FALL_WHEN_UNSTABLE
+            causes.append(f"{self.rows} rows are too few to settle")
+        if self.iterations < ITERATIONS and self.rows > 10_000:
+            allowed += MOST_FALL * math.log10(self.rows / 10_000)
+            causes.append(f"large data still spreads after {self.iterations} iterations")
         apart = self.objective.neighbour_distance(Y)
-        if apart > FAR_APART and (stable or self.perplexity >= LEAST_STABLE_PERPLEXITY):
-            allowed, scale = max(allowed, MOST_FALL_WHEN_SHRUNK), WITHIN_REACH / apart
-            notes.append(f"neighbours lie {apart:.3g} apart, so it was shrunk for the check")
+        if apart > FAR_APART and (self.stable or self.perplexity >= LEAST_STABLE_PERPLEXITY):
+            allowed = max(allowed, FALL_WHEN_SHRUNK if self.stable else FALL_WHEN_FLUNG)
+            scale = WITHIN_REACH / apart
+            causes.append("neighbours lie far apart")
+        notes = [f"KL may fall by {allowed:.2g}, as {' and '.join(causes)}"] if causes else []
+        return allowed, scale, notes
+
+    def _converged(self, Y: Array, kl: float) -> Verdict:
+        allowed, scale, notes = self._margin(Y)
+        reasons = []
         probed = self.objective.probe(Y * scale)
         after, _ = self.objective.kl(probed)
         fall = max(0.0, kl - after)
@@ -122,7 +136,7 @@ class EmbeddingJudge:
                 f"{kl:.3f} to {after:.3f}, and a finished one falls by at most {allowed:.2g}"
                 + self._most_misplaced(Y, probed)
             )
-        if stable and kl > LEAST_KL_WITH_RANK and (axes := _axes(Y, FLAT)) < Y.shape[1]:
+        if self.stable and kl > LEAST_KL_WITH_RANK and (axes := _axes(Y, FLAT)) < Y.shape[1]:
             needed = _axes(principal_components(self.X, Y.shape[1])[0], 0.01)
             if axes < min(needed, _axes(self.init, FLAT)):
                 reasons.append(f"the embedding is flat: it spans {axes} of {Y.shape[1]} axes")
@@ -153,7 +167,7 @@ class EmbeddingJudge:
         """A KL that an honest run is sure to reach, or None if these settings promise nothing."""
         # Libraries take up to 100 steps to recover from exaggeration, each in its own way.
         steps = min(self.iterations, max(EXAGGERATED_STEPS, min(self.iterations - 100, 400)))
-        if self.rows < FEWEST_STABLE_ROWS:
+        if not self.stable:
             return None
         if self.rows > MOST_EXACT_ROWS:  # A descent of the judge's own would take too long.
             sure = steps > EXAGGERATED_STEPS and 0.25 <= self._rate_ratio <= 8
@@ -176,7 +190,7 @@ class EmbeddingJudge:
 
     @property
     def _ties(self) -> str:
-        return f"{self.tied:.1%} of P lies on tied neighbours, of which each library keeps others"
+        return f"{self.tied:.1%} of P lies on neighbours that tie"
 
 
 def _malformed(Y: Array, shape: tuple[int, ...]) -> str | None:
