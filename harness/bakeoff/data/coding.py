@@ -8,11 +8,13 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from bakeoff.data.columns import ABSENT, as_text, read_numbers, to_categories
+from bakeoff.data.categories import ABSENT, Categories, as_text, to_categories
+from bakeoff.data.columns import read_numbers, refuse_strays
 from bakeoff.data.dataset import Dataset
-from bakeoff.data.label_column import Classes, find_column, label_array, outside_labels, to_classes
+from bakeoff.data.label_column import find_column, label_array, outside_labels, to_classes
 from bakeoff.data.memory import require_memory
 from bakeoff.data.one_hot import assemble, require_few_values
 from bakeoff.data.row_names import names_rows
@@ -27,7 +29,7 @@ def code_table(table: Table, request: Request) -> Dataset:
     notes = list(table.notes)
     label, classes = _table_classes(table, request, notes)
     if classes is not None and (kept := _labelled_rows(classes, table.place, notes)) is not None:
-        table, classes = _some_rows(table, kept), replace(classes, y=classes.y[kept])
+        table, classes = _some_rows(table, kept), replace(classes, codes=classes.codes[kept])
 
     words = [0] if table.words_first and label != 0 else []
     indices = [index for index in range(len(table.columns)) if index not in (label, *words)]
@@ -36,11 +38,12 @@ def code_table(table: Table, request: Request) -> Dataset:
     empty = [index for index, values in numbers.items() if np.isnan(values).all()]
     for index in sorted(set(indices) - set(numbers)):
         require_few_values(table, index)
-    naming = words + [i for i in indices if names_rows(table, i, numbers.get(i))]
+    used = sorted(set(indices) - set(empty))
+    naming = words + [i for i in used if names_rows(table, i, numbers.get(i))]
     if not table.words_first:
         note_columns(notes, "Left out, as names of the rows,", table.names, naming)
     note_columns(notes, "Left out, as empty,", table.names, empty)
-    features = sorted(set(indices) - set(naming) - set(empty))
+    features = sorted(set(used) - set(naming))
 
     categories = {i: to_categories(table.columns[i]) for i in features if i not in numbers}
     X, feature_names, sources = assemble(table, features, numbers, categories, notes)
@@ -62,18 +65,18 @@ def code_matrix(matrix: Matrix, request: Request) -> Dataset:
     classes = None
     if matrix.labels is not None:
         labels = replace(request, label=matrix.labels)
-        classes = to_classes(outside_labels(labels, rows)[0], "the label")
+        classes = to_classes(outside_labels(labels, rows)[0], "the label", notes)
     elif (label := find_column(request, names, width)) is not None:
         title = column_title(names, sources.pop(label))
         notes.append(f"The label is {title}.")
-        classes = to_classes(label_array(values[:, label]), title)
+        classes = to_classes(label_array(values[:, label]), title, notes)
         values = np.delete(values, label, axis=1)
     elif request.label is not None:
         classes = _outside_classes(request, rows, notes)
 
     place: Callable[[int], str] = row_number
     if classes is not None and (kept := _labelled_rows(classes, row_number, notes)) is not None:
-        values, classes = values[kept], replace(classes, y=classes.y[kept])
+        values, classes = values[kept], replace(classes, codes=classes.codes[kept])
         row_names, place = _some_names(row_names, kept), _some_places(row_number, kept)
     X = np.asarray(values, dtype, order="C")
     if not np.isfinite(X).all():
@@ -92,7 +95,7 @@ def _require_cells(rows: int, columns: int) -> None:
 
 def _table_classes(
     table: Table, request: Request, notes: list[str]
-) -> tuple[int | None, Classes | None]:
+) -> tuple[int | None, Categories | None]:
     label = find_column(request, table.names, len(table.columns))
     if request.label is None:
         label = table.default_label
@@ -102,25 +105,32 @@ def _table_classes(
         return None, None
     title = column_title(table.names, label)
     notes.append(f"The label is {title}.")
-    return label, to_classes(table.columns[label], title)
+    column = table.columns[label]
+    if pa.types.is_string(column.type):
+        refuse_strays(column, title, table.place)
+    return label, to_classes(column, title, notes)
 
 
-def _outside_classes(request: Request, rows: int, notes: list[str]) -> Classes:
+def _outside_classes(request: Request, rows: int, notes: list[str]) -> Categories:
     column, label_notes = outside_labels(request, rows)
     notes += label_notes
-    return to_classes(column, "the label")
+    return to_classes(column, "the label", notes)
 
 
-def _as_row_names(classes: Classes) -> list[str]:
+def _as_row_names(classes: Categories) -> list[str]:
     """The labels, if each row has its own."""
-    return [classes.names[y] for y in classes.y] if len(classes.names) == len(classes.y) else []
+    return (
+        [classes.names[y] for y in classes.codes]
+        if len(classes.names) == len(classes.codes)
+        else []
+    )
 
 
 def _labelled_rows(
-    classes: Classes, place: Callable[[int], str], notes: list[str]
+    classes: Categories, place: Callable[[int], str], notes: list[str]
 ) -> NDArray[np.intp] | None:
     """The rows that have a label, or None if all do."""
-    absent = classes.y == ABSENT
+    absent = classes.codes == ABSENT
     if absent.all():
         raise BadInput("no row has a label")
     if not absent.any():
@@ -173,14 +183,14 @@ def _fill_gaps(
 
 def _dataset(
     X: NDArray[Any],
-    classes: Classes | None,
+    classes: Categories | None,
     feature_names: Sequence[str],
     row_names: Sequence[str],
     notes: Sequence[str],
 ) -> Dataset:
     arrays = {"X": X} if X.shape[1] else {}
     if classes is not None:
-        arrays["y"] = classes.y
+        arrays["y"] = classes.codes
         row_names = row_names or _as_row_names(classes)
     if not arrays and not row_names:
         raise BadInput("every column is empty")

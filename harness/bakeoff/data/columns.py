@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +11,6 @@ from numpy.typing import NDArray
 
 from bakeoff.data.numerals import (
     COMMA,
-    MISSING,
     NO_MARK,
     PATTERN,
     POINT,
@@ -26,33 +23,12 @@ from bakeoff.data.table import Table
 from bakeoff.data.wording import column_title, listed, note_columns, quoted
 from bakeoff.errors import BadInput
 
-ABSENT = -1
-
 _FEW = 10
+# Whole numbers and a few words may be a set of codes: chromosomes, playing cards, school years.
+_FEW_CODES = 30
 # What was surely meant as a number: "(12.5)", "12.5-", "<0.1", "1,23,456".
 _NEARLY_A_NUMBER = r"^[(<>~≈≤≥$€£ +−-]*\p{Nd}[\p{Nd}.,' ]*[)*%€ +-]*$"
-
-
-@dataclass(frozen=True)
-class Categories:
-    """Each row's index into the sorted ``names``, or ABSENT where the cell is missing."""
-
-    codes: NDArray[np.int64]
-    names: Sequence[str]
-
-
-def to_categories(column: pa.Array) -> Categories:
-    """A column of text as categories, in an order that letter case does not change."""
-    encoded = as_text(column).dictionary_encode()
-    values = [unicodedata.normalize("NFC", value) for value in encoded.dictionary.to_pylist()]
-    names = sorted(set(values) - set(MISSING), key=lambda name: (name.casefold(), name))
-    number = {name: index for index, name in enumerate(names)}
-    codes = np.array([number.get(value, ABSENT) for value in values], np.int64)
-    return Categories(codes[np.asarray(encoded.indices)], names)
-
-
-def as_text(column: pa.Array) -> pa.Array:
-    return column.cast(pa.string()).fill_null("")
+_RUN_OF_NUMBERS = r"^([-+]?[0-9.?]+ +)+[-+]?[0-9]*\.[0-9]*( +[-+]?[0-9.?]+)*$"
 
 
 def read_numbers(
@@ -70,7 +46,7 @@ def read_numbers(
     with_commas = []
     for index, each in found.items():
         if not each:
-            _refuse_strays(columns[index], column_title(table.names, index), table.place)
+            refuse_strays(columns[index], column_title(table.names, index), table.place)
             continue
         mark = _choose_mark(table, index, each, marks)
         chosen[index] = each[mark]
@@ -109,16 +85,26 @@ def _choose_mark(table: Table, index: int, found: Mapping[str, Reading], marks: 
     )
 
 
-def _refuse_strays(column: pa.Array, title: str, place: Callable[[int], str]) -> None:
+def refuse_strays(column: pa.Array, title: str, place: Callable[[int], str]) -> None:
     """Raise if a column is numbers but for slips, which one-hot coding would hide."""
-    counted = pc.value_counts(without_missing(column).drop_null())
+    cells = without_missing(column).drop_null()
+    runs = matches(cells[:_FEW], _RUN_OF_NUMBERS)
+    if 2 * runs.sum() > len(runs):
+        run = cells[int(np.argmax(runs))]
+        raise BadInput(
+            f"{place(pc.index(column, run).as_py())}: {title} holds several numbers in one "
+            f"cell, {quoted(run.as_py())}. Use one separator between all fields; if it is "
+            "any white space, add 'sep= ' as a first line."
+        )
+    counted = pc.value_counts(cells)
     values, counts = counted.field("values"), np.asarray(counted.field("counts"))
     fits = max((matches(values, p) for p in PATTERN.values()), key=lambda fit: counts[fit].sum())
     nearly = matches(values, _NEARLY_A_NUMBER) & ~fits
     words = ~fits & ~nearly
     if not fits.any() or fits.all() or 2 * counts[~words].sum() <= counts.sum():
         return
-    grades = len(values) <= _FEW and counts[~fits].min() > 1 and 2 * len(values) <= counts.sum()
+    few = _FEW_CODES if matches(values, r"^[0-9]{1,2}$")[fits].all() else _FEW
+    grades = len(values) <= few and counts[~fits].min() > 1 and 2 * len(values) <= counts.sum()
     codes = words.sum() > _FEW and counts[words].sum() > 0.05 * counts.sum()
     if grades or codes:
         return

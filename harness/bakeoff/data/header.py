@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from bakeoff.data.categories import plain_spelling
 from bakeoff.data.numerals import MISSING, NO_NUMBER, to_number
 from bakeoff.data.wording import counted, quoted
 from bakeoff.errors import BadInput
@@ -51,6 +52,9 @@ class _Evidence:
             self.recurring.append(cell)
         elif 2 * len(numbers) > len(present):
             self.words_over_numbers.append(cell)
+        elif plain_spelling(cell) in map(plain_spelling, set(below)):
+            # "A" above "a" is as likely a name as a value typed another way.
+            return
         elif below:
             # Good and Turing: a new value is about as likely as one that was seen only once.
             once = sum(count == 1 for count in Counter(below).values())

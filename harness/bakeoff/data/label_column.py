@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 
@@ -14,27 +12,25 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bakeoff.data.columns import ABSENT, to_categories
+from bakeoff.data.categories import (
+    ABSENT,
+    Categories,
+    plain_spelling,
+    spelling_notes,
+    to_categories,
+)
 from bakeoff.data.formats.arrays import read_npy
 from bakeoff.data.formats.dialect import PADDING
 from bakeoff.data.formats.frames import to_column
 from bakeoff.data.formats.text import decode
 from bakeoff.data.labels import class_numbers
 from bakeoff.data.memory import require_memory
-from bakeoff.data.numerals import MISSING, matches, readings
+from bakeoff.data.numerals import matches, readings
 from bakeoff.data.table import Request
 from bakeoff.data.wording import counted, quoted
 from bakeoff.errors import BadInput, unknown
 
 _MOST_FRACTIONAL_CLASSES = 20
-
-
-@dataclass(frozen=True)
-class Classes:
-    """Each row's class number, or ABSENT, and the classes' names."""
-
-    y: NDArray[np.int64]
-    names: Sequence[str]
 
 
 def find_column(request: Request, names: Sequence[str], width: int) -> int | None:
@@ -88,7 +84,10 @@ def outside_labels(request: Request, rows: int) -> tuple[pa.Array, list[str]]:
     else:
         source, column = "the array of labels", label_array(request.label)
     notes = [f"The labels are from {source}."]
-    if path and len(column) == rows + 1 and pa.types.is_string(column.type):
+    lines = path is not None and pa.types.is_string(column.type)
+    if lines and len(column) > rows and len(filled := column.filter(matches(column, "."))) >= rows:
+        column = filled
+    if lines and len(column) == rows + 1:
         first, *rest = column.to_pylist()
         # pandas heads a Series that has no name with "0", which may also be a class.
         if first not in rest and not (readings(column[:1]) and first != "0"):
@@ -110,12 +109,13 @@ def label_array(values: object) -> pa.Array:
     return to_column(flat, "the label")
 
 
-def to_classes(column: pa.Array, title: str) -> Classes:
+def to_classes(column: pa.Array, title: str, notes: list[str]) -> Categories:
     """Classes in sorted order. Numbers sort as numbers, and "1", "+1" and "1.0" are one class."""
     numbers = _as_numbers(column)
     if numbers is None:
         categories = to_categories(column)
-        return Classes(categories.codes, categories.names)
+        notes += spelling_notes({title: categories})
+        return categories
     present = ~np.isnan(numbers)
     y = np.full(len(numbers), ABSENT)
     y[present], names = class_numbers(numbers[present] + 0.0)
@@ -125,7 +125,7 @@ def to_classes(column: pa.Array, title: str) -> Classes:
             f"{title} holds measurements, not classes: {len(names):,} distinct numbers, with "
             f"fractions, in {present.sum():,} rows. Choose another label, or bin this one."
         )
-    return Classes(y, names)
+    return Categories(y, names)
 
 
 def _as_numbers(column: pa.Array) -> NDArray[np.float64] | None:
@@ -138,17 +138,16 @@ def _as_numbers(column: pa.Array) -> NDArray[np.float64] | None:
     if len(found) != 1 or matches(distinct, r"^0[0-9]|^[0-9]{16,}$").any():
         return None
     values = next(iter(found.values())).values
-    if not set(distinct.filter(np.isnan(values)).to_pylist()) <= set(MISSING):
+    # Beside 1, 2 and 3, "None" is more likely a class than a gap.
+    if np.isnan(values).all() or matches(distinct, "(?i)^none$").any():
         return None
     return values[np.asarray(encoded.indices)]
 
 
 def _named(word: str, names: Sequence[str]) -> list[int]:
-    def loosely(text: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
     exact = [index for index, name in enumerate(names) if name and name == word]
-    return exact or [i for i, name in enumerate(names) if name and loosely(name) == loosely(word)]
+    plain = plain_spelling(word)
+    return exact or [i for i, name in enumerate(names) if name and plain_spelling(name) == plain]
 
 
 def _read_label_file(path: Path) -> pa.Array:

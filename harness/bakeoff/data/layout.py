@@ -20,6 +20,7 @@ from bakeoff.errors import BadInput
 SAMPLE_ROWS = 1000
 
 _COMMENT = re.compile(r"(#+|%|//)(\s|$)")
+_RULE = re.compile(r"[-–—=]*")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal|suma):?", re.IGNORECASE)
 
 
@@ -45,7 +46,7 @@ class Layout:
     notes: Sequence[str] = ()
 
 
-def usual_width(records: Sequence[Record]) -> int:
+def _usual_width(records: Sequence[Record]) -> int:
     """The length of row that most of the cells are in."""
     rows = Counter(len(each.cells) for each in records if not _is_comment(each))
     return max(rows, key=lambda width: (rows[width] * min(width, 3), -width), default=1)
@@ -55,7 +56,7 @@ def find_layout(records: Sequence[Record], request: Request, unit: str) -> Layou
     """The layout, from a page's first records. ``unit`` is "line" or "row". Raises BadInput."""
     if not records:
         raise BadInput("there is no data in it")
-    width = usual_width(records)
+    width = _usual_width(records)
     top = _first_full_row(records, width)
     commented = _commented_header(records, top, width) if request.header is not False else None
     names = commented or _as_names(records[top], records[top + 1 :], width)
@@ -110,6 +111,10 @@ def to_table(
     kept = np.flatnonzero(~rows_equal_to(columns, names)) if names else np.arange(len(columns[0]))
     if repeats := len(columns[0]) - len(kept):
         notes.append(f"Left out {counted(repeats, 'row')} that repeated the header.")
+    if names and len(kept) > 1 and all(_RULE.fullmatch(each[0].as_py()) for each in columns):
+        notes.append("Left out the row of dashes under the header.")
+        kept = kept[1:]
+    if len(kept) < len(columns[0]):
         columns = [column.take(kept) for column in columns]
     if _ends_in_totals(columns):
         notes.append("Left out the last row, which holds totals.")
@@ -156,7 +161,10 @@ def _first_full_row(records: Sequence[Record], width: int) -> int:
         cells, filled = record.cells, len(record.filled)
         # A header may leave the index column unnamed, or name it "#".
         corner = bool(used) and len(cells) == width and not cells[used[0]]
-        comment = _is_comment(record) and not (len(cells) == width and len(cells[0]) == 1)
+        numbered = any(to_number(each.cells[0]) is not None for each in records[index + 1 :][:1])
+        comment = _is_comment(record) and not (
+            numbered and len(cells) == width and len(cells[0]) == 1
+        )
         before_gap = _gap_follows(records, index) and filled < len(used) - corner
         if not comment and not before_gap and 2 * (filled + corner) > len(used):
             return index

@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 POINT, COMMA, NO_MARK = ".", ",", ""
 
-MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>", "#N/A", "\\N")
+MISSING = (
+    *("", "?", "NA", "na", "N/A", "n/a", "N/a", "NaN", "nan", "NAN", "Nan"),
+    *("NULL", "null", "Null", "<NA>", "<na>", "#N/A", "#n/a", "\\N"),
+)
 # These mean "missing" among numbers only: among words, "None" or "-" is often a real category.
 NO_NUMBER = (
     *MISSING,
-    *("-", "--", "–", "—", ".", "na", "N/a", "NAN", "n.a.", "None", "NONE", "null", "Null"),
+    *("-", "--", "–", "—", ".", "Na", "n.a.", "None", "none", "NONE"),
     *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"),
 )
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bakeoff.data.columns import ABSENT, Categories
+from bakeoff.data.categories import ABSENT, Categories, spelling_notes
 from bakeoff.data.memory import require_memory
 from bakeoff.data.table import Table
 from bakeoff.data.wording import column_title, column_titles, counted, feature_name, note_columns
@@ -17,6 +17,8 @@ from bakeoff.errors import BadInput
 
 MOST_DISTINCT_VALUES = 100_000
 MISSING_CATEGORY = "(missing)"
+# Few enough rows to stay in the cache while they are filled column by column.
+_BLOCK_ROWS = 4096
 
 
 def require_few_values(table: Table, index: int) -> None:
@@ -52,26 +54,28 @@ def assemble(
         what += f", {len(levels[widest]):,} of them to one-hot code {title},"
     require_memory(rows * width * dtype.itemsize, what)
 
-    # Filled column by column, which is several times faster in this order.
-    X = np.zeros((rows, width), dtype, order="C" if levels else "F")
     names: list[str] = []
     sources: list[int] = []
+    starts = {}
     for index in features:
-        name, start = feature_name(table.names, index), len(names)
-        if index in numbers:
-            X[:, start] = numbers[index]
-            names.append(name)
+        name, starts[index] = feature_name(table.names, index), len(names)
+        names += [f"{name}={level}" for level in levels[index]] if index in levels else [name]
+        sources += [index] * (len(names) - starts[index])
+
+    X = np.zeros((rows, width), dtype)
+    numeric = [(starts[index], numbers[index]) for index in features if index in numbers]
+    for first in range(0, rows, _BLOCK_ROWS):
+        block = slice(first, first + _BLOCK_ROWS)
+        for start, values in numeric:
+            X[block, start] = values[block]
+    for index, each in categories.items():
+        if len(levels[index]) < len(each.names):
+            X[:, starts[index]] = each.codes
         else:
-            codes = categories[index].codes
-            if len(levels[index]) < len(categories[index].names):
-                X[:, start] = codes
-            else:
-                # ABSENT wraps round to the last level, which is the missing cells' own.
-                X[np.arange(rows), start + codes % len(levels[index])] = 1
-            names += [f"{name}={level}" for level in levels[index]]
-        sources += [index] * (len(names) - start)
+            # ABSENT wraps round to the last level, which is the missing cells' own.
+            X[np.arange(rows), starts[index] + each.codes % len(levels[index])] = 1
     _note_categories(table.names, categories, levels, notes)
-    return np.ascontiguousarray(X), names, sources
+    return X, names, sources
 
 
 def _levels(categories: Categories) -> list[str]:
@@ -95,5 +99,4 @@ def _note_categories(
     gaps = {i: count for i, each in categories.items() if (count := np.sum(each.codes == ABSENT))}
     step = f"Made a category of {counted(sum(gaps.values()), 'missing cell')} in"
     note_columns(notes, step, names, list(gaps))
-    cased = [i for i, each in levels.items() if len(set(map(str.casefold, each))) < len(each)]
-    note_columns(notes, "Values that differ only in letter case were kept apart in", names, cased)
+    notes += spelling_notes({column_title(names, i): each for i, each in categories.items()})

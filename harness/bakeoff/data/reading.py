@@ -20,7 +20,9 @@ from bakeoff.errors import BadInput
 
 _COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 _REFUSED = {
-    rb"\x80[\x02-\x05]": "it is a pickle, which bakeoff never loads. Save it as parquet or npz.",
+    rb"\x80[\x02-\x05]|\([dl]p[01]\n|c(numpy\.|copy_reg)": (
+        "it is a pickle, which bakeoff never loads. Save it as parquet or npz."
+    ),
     rb"\xd0\xcf\x11\xe0": "it is an old or encrypted Excel file. Save it as plain xlsx, or as CSV.",
     rb"%PDF|\x89PNG|\xff\xd8\xff|SQLite format|MATLAB \d|RD[AX][23]|\x28\xb5\x2f\xfd": (
         "bakeoff does not read this kind of file. Save the table as CSV or parquet."
@@ -101,6 +103,8 @@ def _read_zip(stream: IO[bytes], request: Request) -> Dataset | Table | Matrix:
         return workbook.read_workbook(stream, request)
     if all(name.endswith(".npy") for name in names):
         _refuse_header(request)
+        if {"format.npy", "shape.npy", "data.npy"} <= set(names):
+            return arrays.read_sparse(stream)
         named = {name.removesuffix(".npy"): arrays.read_npy(archive.open(name)) for name in names}
         return arrays.from_npz(named, request)
     if len(names) == 1:

@@ -11,6 +11,8 @@ from bakeoff.data.table import Table
 
 # With fewer rows than this, a real feature may well have a different value in each.
 _ENOUGH_ROWS = 10
+# Names stay names when a few of them repeat or are missing.
+_DISTINCT_SHARE = 0.95
 
 
 def names_rows(table: Table, index: int, numbers: NDArray[np.floating] | None) -> bool:
@@ -21,13 +23,15 @@ def names_rows(table: Table, index: int, numbers: NDArray[np.floating] | None) -
         if not (unnamed or rows >= _ENOUGH_ROWS or len(table.columns) == 1):
             return False
         cells = column.cast(pa.string())
-        return rows > 1 and pc.count_distinct(cells).as_py() == rows
+        return rows > 1 and pc.count_distinct(cells).as_py() > _DISTINCT_SHARE * rows
     if unnamed:
-        whole = np.array_equal(numbers, np.floor(numbers))
+        whole = np.array_equal(numbers, np.floor(numbers), equal_nan=True)
         return whole and (index == 0 or _counts_rows(numbers))
     headless_text = not table.names and table.separator is not None and len(table.columns) > 2
     return headless_text and index == 0 and rows >= _ENOUGH_ROWS and _counts_rows(numbers)
 
 
 def _counts_rows(numbers: NDArray[np.floating]) -> bool:
-    return numbers[0] in (0, 1) and bool(np.all(np.diff(numbers) == 1))
+    """Whether the numbers, gaps aside, are the rows' own, counted from 0 or from 1."""
+    offsets = (numbers - np.arange(len(numbers)))[~np.isnan(numbers)]
+    return 2 * len(offsets) > len(numbers) and offsets[0] in (0, 1) and not np.ptp(offsets)

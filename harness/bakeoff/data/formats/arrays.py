@@ -36,16 +36,20 @@ def read_npy(stream: IO[bytes]) -> NDArray[Any]:
     return npy.read_array(stream, allow_pickle=False)
 
 
+def read_sparse(stream: IO[bytes]) -> Matrix | Table:
+    """What ``scipy.sparse.save_npz`` wrote."""
+    from scipy import sparse
+
+    stream.seek(0)
+    matrix = sparse.load_npz(stream)
+    if hasattr(matrix, "check_format"):
+        # SciPy would write out of bounds for an index that is damaged.
+        matrix.check_format()
+    return from_array(matrix)
+
+
 def from_npz(arrays: dict[str, NDArray[Any]], request: Request) -> Dataset | Matrix | Table:
     """A hook's arrays by name; or a table, if there is only one or ``--label`` asks for one."""
-    if {"format", "shape", "data", "indices", "indptr"} <= arrays.keys():
-        from scipy import sparse
-
-        kind = sparse.csc_array if arrays["format"] == b"csc" else sparse.csr_array
-        parts = (arrays["data"], arrays["indices"], arrays["indptr"])
-        matrix = kind(parts, shape=tuple(arrays["shape"]))
-        matrix.check_format()
-        return from_array(matrix)
     if [*arrays] == ["arr_0"]:
         return from_array(arrays["arr_0"])
     if request.label is None:

@@ -35,12 +35,12 @@ from bakeoff.data.memory import require_memory
 from bakeoff.data.table import Request, Table
 from bakeoff.errors import BadInput
 
-_BLOCK_BYTES = 2**26
+_BLOCK_BYTES = 2**24
 
 
 def read_delimited(text: str, request: Request) -> Table:
     """The table in ``text``, whose lines end in "\\n". Raises BadInput, naming the line."""
-    dialect = find_dialect(first_lines(text, SAMPLE_ROWS))
+    dialect = find_dialect(text)
     text = _tightened(text, dialect)
     lines = first_lines(text, SAMPLE_ROWS)
     sample = list(dialect.records(lines))
@@ -66,7 +66,6 @@ def read_delimited(text: str, request: Request) -> Table:
         # An unclosed quote in the last column swallows the rows below it, and Arrow says nothing.
         deque(data_records(strict=True), maxlen=0)
 
-    columns = [pc.utf8_trim(column, PADDING) for column in columns]
     if (empty := rows_equal_to(columns, [""] * len(columns))).any():
         columns = [column.filter(~empty) for column in columns]
     notes = [*_describe(dialect, layout.width, len(columns[0])), *layout.notes]
@@ -102,11 +101,14 @@ def _tightened(text: str, dialect: Dialect) -> str:
 
 
 def _parse(body: memoryview, dialect: Dialect, width: int) -> list[pa.Array]:
+    """The columns, as trimmed text."""
     names = [str(column) for column in range(width)]
+    # A block has to hold a whole row, and costs time for each column.
+    block_size = min(max(_BLOCK_BYTES, 2048 * width), 2**30)
     filler = PADDING + dialect.separator
     table = csv.read_csv(
         pa.BufferReader(pa.py_buffer(body)),
-        csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+        csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
         csv.ParseOptions(
             delimiter=dialect.separator,
             quote_char=dialect.quote or False,
@@ -115,7 +117,12 @@ def _parse(body: memoryview, dialect: Dialect, width: int) -> list[pa.Array]:
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    return [column.combine_chunks() for column in table.columns]
+    columns: list[pa.Array] = table.columns
+    del table
+    # In place, so that only one column at a time is held twice.
+    for index, chunks in enumerate(columns):
+        columns[index] = pc.utf8_trim(chunks.combine_chunks(), PADDING)
+    return columns
 
 
 def _spans_lines(columns: list[pa.Array]) -> bool:

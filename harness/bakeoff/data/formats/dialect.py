@@ -1,4 +1,4 @@
-"""How a text file's lines are cut into cells."""
+"""How a text file's lines are cut into cells. CleverCSV finds the separator and the quote."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from bakeoff.data.layout import Record, usual_width
+from bakeoff.data.formats.text import first_lines
+from bakeoff.data.layout import Record
 from bakeoff.data.numerals import to_number
+from bakeoff.data.wording import quoted
 from bakeoff.errors import BadInput
 
 SPACE = " "
-# In order of preference: a comma may be a decimal mark, and a space part of any text.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACE: "spaces"}
 PADDING = " \t\n\0\u00a0\ufeff"
 
@@ -53,18 +54,26 @@ class Dialect:
             ) from error
 
 
-def find_dialect(lines: Sequence[str]) -> Dialect:
-    """The dialect under which a file's first lines make the most regular table."""
+def find_dialect(text: str) -> Dialect:
+    """The dialect of the text's first lines. Raises BadInput where two fit equally well."""
+    lines = first_lines(text, 60, characters=2**16, fewest=4)
     if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])) and hint[1] in SEPARATORS:
         return Dialect(hint[1], skip=1)
     if vectors := _word_vectors(lines):
         return vectors
-    in_single_quotes = any(re.match(r"'[^']*'[\t;|, ]'", line) for line in lines[:2])
-    quote = "'" if in_single_quotes and not any('"' in line for line in lines) else '"'
-    dialects = [Dialect(separator, quote) for separator in SEPARATORS]
-    scores = [_regularity(dialect, lines) for dialect in dialects]
+    from clevercsv import Detector
+
+    lines = [bare for line in lines if (bare := line.replace("\0", "").strip(" \n"))]
+    if not lines:
+        raise BadInput("there is no data in it")
+    found = Detector().detect("\n".join(lines), delimiters=SEPARATORS)
+    if found is None or (found.delimiter == "," and _commas_may_be_decimal(lines)):
+        raise BadInput(
+            f"lines such as {quoted(lines[-1])} can be cut into columns in more than one way. "
+            "Name the separator in a new first line, such as 'sep=;', 'sep=,' or 'sep= '."
+        )
     # A single column is read with tabs, which its cells are least likely to hold.
-    return dialects[scores.index(max(scores))]
+    return Dialect(found.delimiter or "\t", "'" if found.quotechar == "'" else '"')
 
 
 def single_spaced(text: str) -> str:
@@ -75,36 +84,20 @@ def single_spaced(text: str) -> str:
     return text.replace(" \n", "\n").replace("\n ", "\n").strip(SPACE)
 
 
-def _regularity(dialect: Dialect, lines: Sequence[str]) -> float:
-    """The share of rows that are equally long, plus the share of their cells that are numbers."""
-    lines = lines[:60]
-    if not any(dialect.separator in line for line in lines):
-        return 0
-    if dialect.separator == SPACE:
-        lines = [single_spaced(line) for line in lines]
-    try:
-        records = list(dialect.records(lines))
-    except BadInput:
-        return 0
-    width = usual_width(records)
-    rows = [record.cells for record in records if len(record.cells) == width]
-    if width == 1:
-        return 0
-    cells = [cell for row in rows for cell in row[:50]]
-    numbers = sum(to_number(cell) is not None for cell in cells) / len(cells)
-    regular = len(rows) / len(records)
-    if dialect.separator != SPACE:
-        return regular + numbers / 2
-    # Phrases split at spaces too, so spaces have to do better than anything else to win.
-    if regular < 0.5 or (width == 2 and not numbers):
-        return 0
-    return regular + numbers / 2 - 0.3
+def _commas_may_be_decimal(lines: Sequence[str]) -> bool:
+    """Whether the lines show a sign of decimal commas, in one column or between spaces."""
+    below = lines[1:]
+    if below and all(re.search(r"\d,\d+ +-?\d+,\d", line) for line in below):
+        return True
+    if not below or not all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in below):
+        return False
+    return "," not in lines[0] or any(re.search(r",0\d", line) for line in below)
 
 
 def _word_vectors(lines: Sequence[str]) -> Dialect | None:
     """The dialect of GloVe's or word2vec's text, if each line is a word and then numbers."""
     shape = _SHAPE.fullmatch(lines[0]) if lines else None
-    rows = [single_spaced(line).strip("\n").split(SPACE) for line in lines[bool(shape) : 60]]
+    rows = [single_spaced(line).strip("\n").split(SPACE) for line in lines[bool(shape) :]]
     rows = [row for row in rows if row != [""]]
     widths = {len(row) for row in rows}
     if len(widths) != 1 or min(widths) < 3 or (shape and widths != {int(shape[2]) + 1}):
@@ -114,7 +107,7 @@ def _word_vectors(lines: Sequence[str]) -> Dialect | None:
     if shape:
         return Dialect(SPACE, None, skip=1, announced_rows=int(shape[1]))
     words = {row[0] for row in rows if to_number(row[0]) is None}
-    tabs = any("\t" in line for line in lines[:60])
+    tabs = any("\t" in line for line in lines)
     commas = all(row[0].endswith((",", ";")) for row in rows)
     vectors = len(rows) > 1 and len(words) >= 0.7 * len(rows) and not tabs and not commas
     return Dialect(SPACE, None) if vectors else None
