@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ctypes
-import multiprocessing
+import subprocess
+import sys
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 from tsnecuda import TSNE
 
@@ -20,21 +20,24 @@ REMEDY = (
     "It needs an NVIDIA GPU, its driver, and the tsnecuda build for your CUDA version "
     "(PyPI's is for CUDA 10.2): see INSTALL.md at https://github.com/CannyLab/tsne-cuda"
 )
+SMALL_FIT = """
+import numpy, tsnecuda
+tsnecuda.TSNE(n_iter=10).fit_transform(numpy.random.default_rng(0).random((2000, 8)))
+"""
 
 
 @hookimpl
 def probe() -> None:
     try:
-        model = TSNE(n_iter=10)
+        TSNE()
     except OSError as error:
         raise Unavailable(f"its CUDA library does not load ({error}). {REMEDY}") from error
     # Without a GPU that this build supports, a fit aborts its process: so give it one to lose.
-    points = np.random.default_rng(0).random((1000, 8), np.float32)
-    fit = multiprocessing.get_context("fork").Process(target=model.fit_transform, args=[points])
-    fit.start()
-    fit.join()
-    if fit.exitcode:
-        raise Unavailable(f"a small fit failed, so there is no GPU that it can use. {REMEDY}")
+    # Not a fork, which cannot use CUDA once this process has.
+    fit = subprocess.run([sys.executable, "-P", "-c", SMALL_FIT], capture_output=True, text=True)
+    if fit.returncode:
+        last_words = fit.stderr.strip().rpartition("\n")[2] or f"exit code {fit.returncode}"
+        raise Unavailable(f"it found no GPU that it can use ({last_words}). {REMEDY}")
 
 
 @hookimpl

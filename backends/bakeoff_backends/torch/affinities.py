@@ -24,7 +24,7 @@ def affinities(X: Tensor, perplexity: float) -> Tensor:
     pairs = torch.stack([owners, neighbours.flatten()])
     both_ways = torch.cat([pairs, pairs.flip(0)], dim=1)
     return torch.sparse_coo_tensor(
-        both_ways, halves.repeat(2), (rows, rows), check_invariants=False
+        both_ways, halves.repeat(2), (rows, rows), device=X.device, check_invariants=False
     ).coalesce()
 
 

@@ -1,0 +1,153 @@
+"""Is each library timed fairly? Compares bakeoff's figure with a direct call to the library.
+
+    python tests/benchmarks/rivals.py [--rounds N] [BACKEND ...]
+
+The two take turns, on one thread and the same arrays, and the fastest round of each counts. The
+direct calls are written out here, with no code from the adapters. Exits with 1 if bakeoff's time
+is more than 5% above the direct one. Run it on an idle machine.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+from sklearn.datasets import load_digits, make_classification
+from threadpoolctl import threadpool_limits
+
+import bakeoff
+
+ALLOWED = 1.05
+ITERATIONS, DEPTH = 500, 10
+
+
+def embedding_case():
+    X = load_digits().data[:800]
+    init = 1e-4 * np.random.default_rng(0).normal(size=(len(X), 2))
+    return "tsne", {"X": X, "init": init}, {"iterations": ITERATIONS}
+
+
+def tree_case():
+    X, y = make_classification(40_000, 20, random_state=0)
+    return "build_tree", {"X": X.astype(np.float32), "y": y}, {"max_depth": DEPTH}
+
+
+def opentsne(X, init):
+    from openTSNE import TSNE
+
+    return lambda seed: TSNE(
+        initialization=init,
+        n_iter=ITERATIONS - 250,
+        early_exaggeration=12,
+        learning_rate=200,
+        initial_momentum=0.5,
+        max_step_norm=None,
+        random_state=seed,
+    ).fit(X)
+
+
+def h2pack(X, init):
+    from tsne_h2pack import TSNE
+
+    return lambda seed: TSNE(
+        max_iter=ITERATIONS, learning_rate=50, knn_method="exact", random_state=seed
+    ).fit_transform(X)
+
+
+def ydf(X, y):
+    from ydf import RandomForestLearner
+
+    table = {f"x{i}": column.copy() for i, column in enumerate(X.T)} | {"y": y}
+    return lambda seed: RandomForestLearner(
+        label="y",
+        num_trees=1,
+        max_depth=DEPTH + 1,
+        min_examples=1,
+        bootstrap_training_dataset=False,
+        num_candidate_attributes=-1,
+        compute_oob_performances=False,
+        sorting_strategy="IN_NODE",
+        num_threads=1,
+        random_seed=seed,
+    ).train(table, verbose=0)
+
+
+def sklearn(X, y):
+    from sklearn.tree import DecisionTreeClassifier
+
+    return lambda seed: DecisionTreeClassifier(
+        criterion="entropy", max_depth=DEPTH, random_state=seed
+    ).fit(X, y)
+
+
+def fitsne(X, init):
+    from fitsne import FItSNE
+
+    return lambda seed: FItSNE(
+        X.copy(),
+        initialization=init,
+        max_iter=ITERATIONS,
+        learning_rate=200,
+        stop_early_exag_iter=249,
+        mom_switch_iter=249,
+        max_step_norm=-1,
+        search_k=50 * 91,
+        rand_seed=seed,
+        nthreads=1,
+    )
+
+
+RIVALS = {
+    "opentsne": (opentsne, embedding_case),
+    "h2pack": (h2pack, embedding_case),
+    "fitsne": (fitsne, embedding_case),
+    "ydf": (ydf, tree_case),
+    "sklearn": (sklearn, tree_case),
+}
+
+
+def compare(name, rounds, folder):
+    """The fastest seconds through bakeoff, and the fastest of the direct calls."""
+    prepare, case = RIVALS[name]
+    task, arrays, params = case()
+    np.savez(data := folder / f"{name}.npz", **arrays)
+    direct_call = prepare(**arrays)
+    direct_call(0)  # Loads the library's thread pools, so that they can be limited.
+    through_bakeoff, direct = [], []
+    for _ in range(rounds):
+        (trial,) = bakeoff.run(
+            backends=[name],
+            tasks=[task],
+            data=str(data),
+            params=params,
+            trials=1,
+            results=folder / "results",
+            report=False,
+        ).itertuples()
+        if trial.status != "ok":
+            sys.exit(f"{name} is {trial.status}: {trial.message}")
+        through_bakeoff.append(trial.seconds)
+        with threadpool_limits(1):
+            started = perf_counter()
+            direct_call(int(trial.seed))
+            direct.append(perf_counter() - started)
+    return min(through_bakeoff), min(direct)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("backends", nargs="*", default=list(RIVALS), help=", ".join(RIVALS))
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        times = {name: compare(name, options.rounds, Path(folder)) for name in options.backends}
+    print("| backend | bakeoff | direct | ratio |\n|---|---|---|---|")
+    for name, (ours, direct) in times.items():
+        print(f"| `{name}` | {ours:.3f} s | {direct:.3f} s | {ours / direct:.3f} |")
+    return any(ours > ALLOWED * direct for ours, direct in times.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
