@@ -10,7 +10,7 @@ from statistics import median
 from typing import Any, TypeVar
 
 from bakeoff.analysis.ratio import Ratio
-from bakeoff.store.trial import Status, Trial
+from bakeoff.store.trial import CANNOT_WIN, Status, Trial
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -54,6 +54,11 @@ class CellSummary:
     @property
     def ok(self) -> bool:
         return self.status == Status.OK
+
+    @property
+    def fairly_timed(self) -> bool:
+        """Whether it has a time, and no flag that puts that time in doubt."""
+        return bool(self.times) and CANNOT_WIN.isdisjoint(self.flags)
 
     @property
     def speedup(self) -> float | None:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from bakeoff.analysis.cells import CellSummary, distinct, grouped, summarize_cell
@@ -59,6 +60,13 @@ class Contest:
         return next((cell for cell in self.cells if cell.winner), None)
 
     @property
+    def machine(self) -> str | None:
+        """Where its times were taken. None if on several machines, so that they do not compare."""
+        cells = [cell for cell in self.cells if cell.times] or self.cells[:1]
+        machines = distinct(machine for cell in cells for machine in cell.machines)
+        return machines[0] if len(machines) == 1 else None
+
+    @property
     def reference(self) -> CellSummary | None:
         return next((cell for cell in self.cells if cell.is_reference), None)
 
@@ -96,7 +104,7 @@ class RunSummary:
     def backends(self) -> tuple[str, ...]:
         return tuple(sorted({cell.backend for cell in self.cells}))
 
-    @property
+    @cached_property
     def machines(self) -> tuple[str, ...]:
         return distinct(machine for cell in self.cells for machine in cell.machines)
 

@@ -14,7 +14,7 @@ import typer
 
 from bakeoff.errors import BadInput
 
-COMMANDS = ("run", "backends")
+COMMANDS = ("run", "backends", "report")
 
 
 class Stopped(BaseException):

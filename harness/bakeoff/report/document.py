@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-# Control characters but tab and newline, those that reorder text, and halves of surrogate pairs.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters but tab and newline, those that reorder text, and those that XML forbids.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 
 
 def printable(text: str) -> str:
@@ -52,13 +54,17 @@ class Entry:
 
 @dataclass(frozen=True)
 class Column:
-    """A column's heading. ``drawn`` columns hold dots, and appear only in HTML."""
+    """A column's heading. ``drawn`` columns hold dots, and appear only in HTML.
+
+    ``detail`` is shown small, and ``hint`` on hover, both only in HTML.
+    """
 
     title: str
     numeric: bool = False
     hint: str = ""
     backend: str | None = None
     drawn: bool = False
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -98,38 +104,40 @@ class Code:
 
 @dataclass(frozen=True)
 class Chart:
-    """A Vega-Lite chart, made with ``charts.py``. ``name`` is its file's name when exported."""
+    """A Vega-Lite chart, made with ``charts.chart``. ``name`` is its file's name when exported."""
 
     name: str
     title: str
     spec: Mapping[str, Any]
     caption: str = ""
+    backends: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Panel:
-    """One backend's embedding: ``points`` is an array of shape (rows, 2)."""
+    """One picture of a Drawing: an SVG element, and its size in pixels."""
 
-    backend: str
-    caption: str
-    points: Any
+    title: str
+    svg: str
+    width: int
+    height: int
+    caption: str = ""
     tone: Tone = Tone.PLAIN
+    backend: str | None = None
 
 
 @dataclass(frozen=True)
-class Scatter:
-    """Embeddings side by side on shared, equal axes.
-
-    ``labels`` is an array that gives each row's place in ``legend``. ``words`` names some rows.
-    """
+class Drawing:
+    """Pictures side by side. ``legend`` pairs each name with its colour."""
 
     name: str
     title: str
     panels: Sequence[Panel]
-    labels: Any
-    legend: Sequence[str]
-    words: Mapping[int, str]
     caption: str = ""
+    legend: Sequence[tuple[str, str]] = ()
+
+
+Figure = Chart | Drawing
 
 
 @dataclass(frozen=True)
@@ -143,7 +151,7 @@ class Section:
     folded: bool = False
 
 
-Block = Table | Paragraph | Notes | Code | Chart | Scatter | Section
+Block = Table | Paragraph | Notes | Code | Figure | Section
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
-"""A contest as a table: in brief for 80 columns, or in full."""
+"""A contest as a table, in brief for 80 columns or in full, and a whole run as a matrix."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bakeoff.analysis.cells import CellSummary
-from bakeoff.analysis.ranking import Contest
+from bakeoff.analysis.ranking import Contest, RunSummary, times_longer
 from bakeoff.report import units, wording
-from bakeoff.report.document import Column, Entry, Table
+from bakeoff.report.document import Column, Entry, Table, Tone
+from bakeoff.store.trial import Status
 from bakeoff.tasks.task import Metric
 
 
@@ -43,17 +44,14 @@ def full_table(contest: Contest) -> Table:
     # At least a factor of two, so that noise is not stretched to look like a difference.
     low, high = min(seconds), max(*seconds, 2 * min(seconds))
     reference = contest.reference
-    over = f"over {reference.backend}" if reference else "no reference was ok"
+    over = f"over {reference.backend}" if reference else ""
+    scale = f"{units.duration(low)} to {units.duration(high)}, log scale"
     columns = [
         Column("backend"),
         Column("status"),
         Column("time", numeric=True, hint="the median warm call, ± half the trials' range"),
-        Column(
-            "each trial",
-            hint=f"log scale, from {units.duration(low)} to {units.duration(high)}",
-            drawn=True,
-        ),
-        Column("speed-up", numeric=True, hint=f"{over}, with a 95% interval"),
+        Column("each trial", detail=scale, drawn=True),
+        Column("speed-up", numeric=True, detail=over, hint="with a 95% interval"),
         Column("first call", numeric=True, hint="the cold call, with any compilation"),
         Column("memory", numeric=True, hint="the peak rise during a warm call"),
         *(Column(metric.name, numeric=True, hint=metric.help) for metric in contest.metrics),
@@ -75,7 +73,34 @@ def full_table(contest: Contest) -> Table:
         ]
         for cell in contest.cells
     ]
-    return Table(columns, rows)
+    table = Table(columns, rows)
+    # Times from different machines have no common scale.
+    return table if contest.machine and contest.cells[0].times else table.text_only()
+
+
+def matrix(summary: RunSummary, anchor: Callable[[Contest], str]) -> Table:
+    """Cases down, backends across: each time with how far it is behind, or why there is none."""
+    backends = summary.backends
+    running = {cell.backend for cell in summary.cells if cell.status != Status.UNAVAILABLE}
+    names = sorted(backends, key=lambda name: name not in running)
+    rows = []
+    for contest in summary.contests:
+        entries = {cell.backend: _standing(cell, contest) for cell in contest.cells}
+        case = Entry(wording.contest_name(contest), link=anchor(contest))
+        rows.append([case, *(entries.get(name, Entry()) for name in names)])
+    return Table([Column("case"), *(Column(n, numeric=True, backend=n) for n in names)], rows)
+
+
+def _standing(cell: CellSummary, contest: Contest) -> Entry:
+    text, tone = wording.status(cell)
+    hint = " ".join(f"{remark.lead} {remark.text}" for remark in wording.remarks(cell))
+    if not cell.ok:
+        return Entry(cell.status, "known" if cell.known else "", tone, hint=hint)
+    detail = text.removeprefix("ok").removeprefix(", ")
+    first = next((c for c in contest.cells if c.winner or c.tied), None)
+    if tone is Tone.PLAIN and first and (behind := times_longer(cell, first)):
+        detail = f"{units.times(behind.value)} as long"
+    return Entry(units.duration(cell.seconds), detail, tone, cell.seconds, hint=hint)
 
 
 def _status(cell: CellSummary) -> Entry:

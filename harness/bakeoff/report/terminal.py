@@ -23,6 +23,7 @@ from bakeoff.report.document import (
     printable,
 )
 from bakeoff.report.tables import brief_table
+from bakeoff.report.verdicts import failures, verdicts
 from bakeoff.store.trial import Status
 
 _STYLES = {
@@ -44,8 +45,12 @@ def _run_blocks(summary: RunSummary) -> Iterator[Block]:
         present = [cell for cell in contest.cells if cell.status != Status.UNAVAILABLE]
         remarks = Notes([remark for cell in present for remark in wording.remarks(cell)])
         blocks: list[Block] = [brief_table(contest), wording.verdict(contest), remarks]
-        yield Section(wording.contest_name(contest), blocks)
-    yield Notes(list(wording.unavailable(summary.cells)))
+        name = wording.setting(contest.case, contest.threads, contest.machine, summary)
+        yield Section(name, blocks)
+    if len(summary.contests) > 1:
+        yield Section("Verdicts", [Notes(verdicts(summary))])
+    yield Notes(list(wording.unavailable(summary.cells)), headline=True)
+    yield from failures(summary)
     yield wording.tally(summary)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 
 from bakeoff.analysis.ratio import Ratio
@@ -61,6 +62,34 @@ def times(ratio: float | None) -> str:
 
 def interval(ratio: Ratio) -> str:
     return f"{_factor(ratio.low)}–{_factor(ratio.high)}"
+
+
+def span(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
+def row_range(low: int, high: int) -> str:
+    return counted(low, "row") if low == high else f"{low:,} to {high:,} rows"
+
+
+def round_duration(seconds: float) -> str:
+    """For an axis: 1 ms rather than 1.00 ms."""
+    return _bare(duration(seconds))
+
+
+def round_memory(size: float) -> str:
+    return _bare(memory(size))
+
+
+def round_count(count: float) -> str:
+    """For an axis, where 10,000,000 has no room."""
+    if count < 1000:
+        return f"{count:g}"
+    return _bare(_in_units(count, (("G", 1e9), ("M", 1e6), ("k", 1e3)))).replace(" ", "")
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\.0+ |(?<=\.\d)0 ", " ", text)
 
 
 def percent(share: float) -> str:

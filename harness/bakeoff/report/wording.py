@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from bakeoff.analysis.cells import CellSummary, grouped
+from bakeoff.analysis.cells import CellSummary, distinct, grouped
 from bakeoff.analysis.ranking import Contest, Outcome, RunSummary
 from bakeoff.report import units
 from bakeoff.report.document import Paragraph, Tone
@@ -21,6 +21,22 @@ FLAG_MEANINGS: dict[str, str] = {
 
 def contest_name(contest: Contest) -> str:
     return contest.case if contest.threads == 1 else f"{contest.case}, {contest.threads} threads"
+
+
+def machine_name(machine: str | None, summary: RunSummary) -> str:
+    """A short name for one of a run's machines, whose descriptions are long."""
+    return f"machine {summary.machines.index(machine) + 1}" if machine else "several machines"
+
+
+def setting(name: str, threads: int, machine: str | None, summary: RunSummary) -> str:
+    """The name, with whatever tells it from others of that name in the run."""
+    if threads > 1:
+        name += f", {threads} threads"
+    return f"{name}, on {machine_name(machine, summary)}" if len(summary.machines) > 1 else name
+
+
+def went_wrong(cell: CellSummary) -> bool:
+    return cell.fails_run or cell.status in FAILURES or bool(cell.misses)
 
 
 def verdict(contest: Contest) -> Paragraph:
@@ -116,3 +132,25 @@ def tally(summary: RunSummary) -> Paragraph:
     if summary.interrupted:
         return Paragraph(text, "The run was interrupted.", Tone.WARN)
     return Paragraph(text, "The run passed.", Tone.GOOD)
+
+
+def small_print(contest: Contest) -> Iterator[Paragraph]:
+    """What was done to the data, how far the judge went, and how each backend was set up."""
+    cells = contest.cells
+    for note in distinct(note for cell in cells for note in cell.extra("data_notes") or ()):
+        yield Paragraph(note, "Data:", Tone.MUTED)
+    noted = ((note, cell.backend) for cell in cells for note in cell.notes)
+    for note, pairs in grouped(noted, lambda pair: pair[0]).items():
+        yield Paragraph(note, f"{units.listed([name for _, name in pairs])}:", Tone.MUTED)
+    for cell in (cell for cell in cells if cell.ok):
+        facts = []
+        if ignored := cell.extra("ignores"):
+            facts.append(f"ignores {units.listed(ignored)}")
+        if device := cell.extra("device"):
+            facts.append(f"ran on {device}")
+        if peak := max(row.extra.get("device_peak_bytes") or 0 for row in cell.trials):
+            facts.append(f"used up to {units.memory(peak)} of device memory")
+        if contest.machine is None:
+            facts.append(f"was timed on {units.listed(cell.machines)}")
+        if facts:
+            yield Paragraph(f"{'; '.join(facts)}.", cell.backend, Tone.MUTED)

@@ -1,0 +1,148 @@
+"""A run's report: the verdicts first, then the matrix, what failed, scaling and each case."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from bakeoff.analysis.cells import distinct, grouped
+from bakeoff.analysis.pareto import trade_off
+from bakeoff.analysis.ranking import Contest, RunSummary
+from bakeoff.analysis.scaling import Series, find_series
+from bakeoff.report import units, wording
+from bakeoff.report.document import Block, Document, Notes, Paragraph, Section, Tone
+from bakeoff.report.outputs import output_blocks
+from bakeoff.report.provenance import provenance, subtitle
+from bakeoff.report.scaling import series_blocks
+from bakeoff.report.tables import full_table, matrix
+from bakeoff.report.trade_off import front_in_words, trade_off_chart
+from bakeoff.report.verdicts import failures, verdicts
+from bakeoff.store.trial import Status
+
+# Past these, a page is no longer read from top to bottom, and would be slow to write and to send.
+MOST_OPEN_CASES = 30
+MOST_DRAWN_CASES = 40
+MOST_DRAWN_SERIES = 30
+
+Anchors = Mapping[tuple[str, int], str]
+
+_HOW_TO_READ = (
+    "Time is the median warm call, ± half the range of the trials. A speed-up has its 95% interval."
+    " The first call is cold, and includes any compilation. Memory is the peak rise during a warm"
+    " call. Only right answers are timed and ranked."
+)
+
+
+def run_page(summary: RunSummary, draw: str = "", fold_cases: bool = False) -> Document:
+    """The report of a run that has at least one row.
+
+    Where there are too many cases to draw, those with ``draw`` in their name come first.
+    """
+    anchors = {(c.case, c.threads): f"case-{n}" for n, c in enumerate(summary.contests, 1)}
+    series = find_series(summary)
+    series.sort(key=lambda each: not any(draw in contest.case for contest in each.contests))
+    drawn = _worth_drawing(summary, series, draw)
+    suite = summary.cells[0].extra("suite")
+    table = matrix(summary, lambda contest: anchors[contest.case, contest.threads])
+    blocks = [
+        Notes(verdicts(summary), headline=True),
+        wording.tally(summary),
+        *failures(summary),
+        Section("All times", [table], "times"),
+        *_problems(summary, anchors),
+        *_scaling(summary, series),
+        *_tasks(summary, drawn, anchors, fold_cases or len(summary.contests) > MOST_OPEN_CASES),
+        provenance(summary),
+    ]
+    title = f"bakeoff: {suite}" if suite else "bakeoff"
+    return Document(title, subtitle(summary), blocks, summary.backends)
+
+
+def _problems(summary: RunSummary, anchors: Anchors) -> Iterator[Section]:
+    """Every cell without a clean result, with its reason. Those with the same one share a line."""
+    lacking = [cell for cell in summary.cells if not cell.ok or cell.misses]
+    lacking.sort(key=lambda cell: not wording.went_wrong(cell))
+    remarks = [(next(wording.remarks(cell)), cell) for cell in lacking]
+    items = []
+    for remark, same in grouped(remarks, lambda pair: pair[0]).items():
+        cell = same[0][1]
+        where = f" in {cell.case}" if len(same) == 1 else f" in {len(same):,} cases"
+        if cell.status == Status.UNAVAILABLE:
+            where = ""
+        lead = f"{remark.lead.removesuffix(':')}{where}:"
+        items.append(Paragraph(remark.text, lead, remark.tone, anchors[cell.case, cell.threads]))
+    if items:
+        yield Section("What failed or did not run", [Notes(items)], "problems")
+
+
+def _scaling(summary: RunSummary, found: Sequence[Series]) -> Iterator[Section]:
+    sections: list[Block] = []
+    for number, series in enumerate(found, 1):
+        first = series.contests[0]
+        name = wording.setting(series.name, first.threads, first.machine, summary)
+        blocks = series_blocks(series, f"scaling-{number}", drawn=number <= MOST_DRAWN_SERIES)
+        sections.append(Section(name, list(blocks)))
+    if len(found) > MOST_DRAWN_SERIES:
+        sections.append(_left_out(MOST_DRAWN_SERIES, "series"))
+    if sections:
+        yield Section("Scaling", sections, "scaling")
+
+
+def _tasks(
+    summary: RunSummary, drawn: set[tuple[str, int]], anchors: Anchors, fold: bool
+) -> Iterator[Section]:
+    by_task = grouped(summary.contests, lambda contest: contest.task)
+    for number, (task, contests) in enumerate(by_task.items(), 1):
+        blocks: list[Block] = [Paragraph(_HOW_TO_READ, tone=Tone.MUTED)] if number == 1 else []
+        blocks.append(_glossary(contests))
+        for contest in contests:
+            key = contest.case, contest.threads
+            blocks.append(_case(contest, summary, anchors[key], key in drawn, fold))
+        if any((contest.case, contest.threads) not in drawn for contest in contests):
+            blocks.append(_left_out(MOST_DRAWN_CASES, "cases"))
+        yield Section(task, blocks, f"task-{number}")
+
+
+def _worth_drawing(
+    summary: RunSummary, series: Sequence[Series], draw: str
+) -> set[tuple[str, int]]:
+    """After those asked for come embeddings, and the smaller sizes of a series last."""
+    smaller = {(c.case, c.threads) for each in series for c in each.contests[:-1]}
+    ranked = sorted(
+        summary.contests,
+        key=lambda c: (draw not in c.case, c.figure != "embedding", (c.case, c.threads) in smaller),
+    )
+    return {(contest.case, contest.threads) for contest in ranked[:MOST_DRAWN_CASES]}
+
+
+def _left_out(most: int, things: str) -> Paragraph:
+    text = f"A report draws at most {most} {things}. Choose them with bakeoff report --draw TEXT."
+    return Paragraph(text, tone=Tone.MUTED)
+
+
+def _glossary(contests: Sequence[Contest]) -> Notes:
+    metrics = distinct(metric for contest in contests for metric in contest.metrics)
+    items = []
+    for metric in metrics:
+        direction = f"{metric.better.capitalize()} is better." if metric.better else ""
+        meaning = f"{metric.help.removesuffix('.')}." if metric.help else ""
+        if meaning or direction:
+            items.append(Paragraph(f"{meaning} {direction}".strip(), f"{metric.name}:"))
+    return Notes(items)
+
+
+def _case(contest: Contest, summary: RunSummary, anchor: str, drawn: bool, fold: bool) -> Section:
+    present = [cell for cell in contest.cells if cell.status != Status.UNAVAILABLE]
+    notes = [remark for cell in present for remark in wording.remarks(cell)]
+    notes += wording.small_print(contest)
+    blocks: list[Block] = [wording.verdict(contest), full_table(contest), Notes(notes)]
+    if drawn:
+        blocks += output_blocks(contest, anchor)
+    if choice := trade_off(contest):
+        # Where the fastest is also the best, a chart adds nothing to the sentence.
+        worth_a_chart = drawn and (len(choice.front) > 1 or contest.figure == "embedding")
+        blocks.append(trade_off_chart(choice, anchor) if worth_a_chart else front_in_words(choice))
+    facts = [units.counted(contest.rows, "row")] if contest.rows is not None else []
+    facts.append(units.counted(max(cell.planned for cell in contest.cells), "trial"))
+    name = wording.setting(contest.case, contest.threads, contest.machine, summary)
+    folded = fold and not any(map(wording.went_wrong, contest.cells))
+    return Section(name, blocks, anchor, ", ".join(facts), folded)
