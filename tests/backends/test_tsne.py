@@ -25,7 +25,7 @@ def start(rows, dimensions=2, spread=1e-4):
 def distance_from_reference(Y, X, init, settings=CREEP):
     """How far ``Y`` is from where exact t-SNE creeps to, as a share of the way there."""
     expected = bakeoff.call("numpy", "tsne", X=X, init=init, **settings)
-    # Some libraries centre the points at each step.
+    # Not all libraries centre the points at each step.
     return (Y - expected).std(axis=0).sum() / (expected - init).std(axis=0).sum()
 
 
@@ -99,6 +99,13 @@ class TestOurOwn:
     def test_identical_rows_give_a_finite_embedding(self, solve):
         Y = solve("tsne", X=np.ones((200, 3)), init=np.zeros((200, 2)), iterations=30)
         assert np.isfinite(Y).all()
+
+    def test_points_that_exaggeration_shrinks_to_a_speck_part_again(self, solve):
+        X = np.random.default_rng(0).random((200, 5))
+        case = {"X": X, "perplexity": 65.0, "learning_rate": 5.0}
+        Y = solve("tsne", **case)
+        assert len(np.unique(Y, axis=0)) == 200
+        assert not bakeoff.judge("tsne", Y, **case).reasons
 
     @pytest.mark.parametrize("scale", [2.0**-900, 2.0**1019])
     def test_the_datas_units_change_nothing(self, solve, digits, scale):

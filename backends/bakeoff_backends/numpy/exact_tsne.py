@@ -82,6 +82,9 @@ def descend(
     for iteration in range(iterations):
         # At first the pull is exaggerated, so that clusters form while they can still move freely.
         early = iteration < EXAGGERATED_ITERATIONS
+        # That can shrink the whole embedding to a speck. Only at the origin do its points stay
+        # apart in floating point, and KL does not depend on where it is.
+        Y -= Y.mean(axis=0)
         slope = gradient(P, Y, exaggeration if early else 1)
         # A coordinate that keeps going downhill takes longer steps; one that overshot, shorter.
         gains = np.where(velocity * slope < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))
