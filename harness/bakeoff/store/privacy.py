@@ -31,14 +31,12 @@ def scrub_paths(text: str) -> str:
 
 def scrub_message(text: str) -> str:
     """For what a backend raised or printed, which may hold anything."""
-    secrets = {
-        value: name
-        for name, value in os.environ.items()
-        if len(value) >= _SHORTEST_VALUE and value in text and not value.startswith("/")
-    }
-    for value in sorted(secrets, key=len, reverse=True):
-        text = re.sub(_whole(value), f"<${secrets[value]}>".replace("\\", ""), text)
-    return _anonymous(scrub_paths(text))
+    text = scrub_paths(text)
+    names = {scrub_paths(value): name for name, value in os.environ.items()}
+    for value in sorted(names, key=len, reverse=True):
+        if len(value) >= _SHORTEST_VALUE and value in text and value != _user():
+            text = re.sub(_whole(value), f"<${names[value]}>".replace("\\", ""), text)
+    return _anonymous(text)
 
 
 def _anonymous(text: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from bakeoff.output import Output, to_output
 from bakeoff.worker.hook import Call
 from bakeoff.worker.inputs import Arrays, Inputs
-from bakeoff.worker.timer import Reading
+from bakeoff.worker.timer import LONG_CALL, Method, Reading, Subject
 
 CallOnce = Callable[[Arrays], Call]
 
@@ -26,15 +26,19 @@ _CACHE_FACTOR = 3
 _TICK = 0.004
 # Converting an input never takes this many times as long as computing on it.
 _MOST_CONVERSION = 30
+# What cold CPU caches and sleeping threads may add to a first call.
+_WARMING = 1e-4
 _SMALL_BYTES = 1 << 17
 
 
-def extra_threads(reading: Reading, threads: int) -> str | None:
-    allowed = (threads + 0.2) * reading.total_seconds + _TICK * threads
-    if reading.total_cpu_seconds <= allowed:
-        return None
-    cores = reading.total_cpu_seconds / reading.total_seconds
-    return f"kept {cores:.1f} cores busy, with threads={threads}"
+def extra_threads(reading: Reading, wanted_cores: float, threads: int) -> str | None:
+    """On a busy machine CPU time hides extra threads, but their demand for cores does not."""
+    if reading.total_cpu_seconds > (threads + 0.2) * reading.total_seconds + _TICK * threads:
+        cores = reading.total_cpu_seconds / reading.total_seconds
+        return f"kept {cores:.1f} cores busy, with threads={threads}"
+    if wanted_cores > threads + 0.6:
+        return f"kept {wanted_cores:.1f} threads running or ready to, with threads={threads}"
+    return None
 
 
 def untimed_work(call_once: CallOnce, arrays: Arrays, warm: Call) -> str | None:
@@ -73,6 +77,27 @@ def cache(
     if not delays or (len(delays) < 3 and min(delays) < _BEYOND_NOISE / 10):
         return None, answer  # Too few different inputs to tell a cache from noise.
     return f"took {min(delays):.2g} s on new inputs and {warm.whole:.2g} s on known ones", answer
+
+
+def cheap_repeats(call: Callable[[Method, Arrays], Call], arrays: Arrays, warm: Call) -> str | None:
+    """A cache that lasts for one call of the hook: the timed function remembers its first call."""
+    if warm.reading.seconds >= LONG_CALL:
+        return None  # It was not repeated.
+    laps: list[Reading] = []
+
+    def twice(subject: Subject) -> Reading:
+        laps[:] = subject.lap(1), subject.lap(1)
+        return laps[0]
+
+    for _ in range(_ATTEMPTS):
+        call(twice, arrays)
+        first, second = (lap.seconds for lap in laps)
+        if first <= _CACHE_FACTOR * max(second, warm.reading.seconds) + _WARMING:
+            return None
+    return (
+        f"in every call of the hook, the timed function took {first:.2g} s at first and "
+        f"{second:.2g} s when repeated; if that is compilation, define the function outside the hook"
+    )
 
 
 def _much_slower(call: Call, other: Call) -> bool:

@@ -10,8 +10,9 @@ from typing import Any, NoReturn
 
 from bakeoff.output import Output, pack, to_output
 from bakeoff.plugins.loading import LoadedPlugin
-from bakeoff.worker import audit, timer
+from bakeoff.worker import audit, timer, turns
 from bakeoff.worker.channel import Channel, Message
+from bakeoff.worker.demand import Demand
 from bakeoff.worker.faults import Misconduct, failure_message
 from bakeoff.worker.hook import Call, Hook
 from bakeoff.worker.inputs import Arrays, Inputs
@@ -65,13 +66,25 @@ class Cell:
     def trial(self, seed: int) -> Reply:
         device = self._plugin.hooks.get("device", lambda: None)
         device()
+        demand = Demand()
         self._warm, output = self._checked_call(seed, timer.steady)
         reading = self._warm.reading
+        extra_threads = audit.extra_threads(reading, demand.cores(), self._values["threads"])
         return {
             "reading": asdict(reading),
             "device": device(),
-            "evidence": {"too_many_threads": audit.extra_threads(reading, self._values["threads"])},
+            "evidence": {"too_many_threads": extra_threads},
         }, output
+
+    def pin(self, cores: list[int], offset: int) -> Reply:
+        turns.pin(cores)
+        turns.level_heap(offset)
+        return {}, b""
+
+    def turns(self, seed: int) -> Reply:
+        """Like ``trial``, but the host calls for each lap, and this answers its ``rest``."""
+        call, output = self._checked_call(seed, turns.Turns(self._channel))
+        return {"reading": asdict(call.reading), "device": None, "evidence": {}}, output
 
     def audit(self, seed: int) -> Reply:
         """Follows ``cold`` and ``trial``. The payload, if any, answers inputs never seen before."""
@@ -79,6 +92,8 @@ class Cell:
         call_once = partial(self._call, seed, timer.once)
         untimed = audit.untimed_work(call_once, arrays, self._warm)
         cached, answer = audit.cache(call_once, self._inputs, arrays, self._cold, self._warm)
+        if self._hook.takes_timed:
+            cached = cached or audit.cheap_repeats(partial(self._call, seed), arrays, self._warm)
         output = b"" if answer is None else _packed(answer, arrays)
         return {"evidence": {"untimed_work": untimed, "cached": cached}}, output
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,9 @@ class Misconduct(Exception):
 
 def failure_message(error: BaseException, *, importing: bool = False) -> dict[str, Any]:
     """The message for the host. ``missing`` names what to install, where that is the cure."""
-    status, text, missing = "error", str(error), None
+    status, text, missing = "error", "", None
+    with suppress(Exception):  # Even its __str__ is the backend's code.
+        text = str(error)
     if isinstance(error, Unavailable):
         status = "unavailable"
     elif isinstance(error, Unsupported):

@@ -39,12 +39,13 @@ class Hook:
     ) -> None:
         self._function = function
         self._names = list(inspect.signature(function).parameters)
+        self.takes_timed = "timed" in self._names
         self._subject = partial(Subject, synchronize=synchronize, before_lap=before_lap)
         self._before_lap = before_lap
 
     def call(self, arguments: Mapping[str, Any], method: Method) -> Call:
         """Raises Misuse unless a hook that takes ``timed`` calls it exactly once."""
-        if "timed" in self._names:
+        if self.takes_timed:
             result, reading, outside = self._call_with_timed(arguments, method)
         else:
             bound = partial(self._function, *(arguments[name] for name in self._names))

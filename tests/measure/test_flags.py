@@ -1,0 +1,132 @@
+"""A time that was not earned never wins."""
+
+import pytest
+
+import bakeoff
+from bakeoff.analysis.ranking import summarize
+from bakeoff.store.reading import find_run, read_run
+
+SOURCE = """
+import functools, hashlib, time
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+from bakeoff import Backend, hookimpl
+
+backend = Backend("b", options={"way": ""})
+memory = {}
+pool = ThreadPoolExecutor(2)
+
+def work(p):
+    time.sleep(0.02)
+    return -np.sum(p * np.log(p), axis=-1)
+
+def remembered(key, p):
+    if key not in memory:
+        memory[key] = work(p)
+    return memory[key]
+
+def two_cores(p):
+    block = bytes(2**26)  # hashlib lets go of the interpreter's lock.
+    list(pool.map(hashlib.sha512, [block] * 4))
+    return -np.sum(p * np.log(p), axis=-1)
+
+def overwriting(p):
+    result = work(p)
+    p[:] = 0
+    return result
+
+@hookimpl
+def entropy(p, timed, options, seed):
+    match options["way"]:
+        case "honest":
+            return timed(work, p)
+        case "converts":
+            return timed(work, np.asfortranarray(p, dtype=np.float64)).tolist()
+        case "overwrites_a_copy":
+            return timed(overwriting, setup=lambda: (p.copy(),))
+        case "seeded":
+            return timed(work, p) * (1 + 1e-16 * np.random.default_rng(seed).integers(-2, 3, len(p)))
+        case "clock_seeded":
+            return timed(work, p) * (1 + 1e-16 * np.random.default_rng().integers(-2, 3, len(p)))
+        case "before":
+            answer = work(p)
+            return timed(lambda: answer)
+        case "after":
+            timed(lambda: None)
+            return work(p)
+        case "in_setup":
+            return timed(lambda answer: answer, setup=lambda: (work(p),))
+        case "by_content":
+            return timed(lambda: remembered(p.tobytes(), p))
+        case "by_content_outside":
+            answer = remembered(p.tobytes(), p)
+            return timed(lambda: answer)
+        case "by_shape":
+            return timed(remembered, p.shape, p)
+        case "within_the_hook":
+            return timed(functools.cache(lambda: work(p)))
+        case "two_cores":
+            return timed(two_cores, p)
+"""
+
+HONEST = ["honest", "converts", "overwrites_a_copy", "seeded"]
+FLAGGED = {
+    "clock_seeded": "not_repeatable",
+    "before": "untimed_work",
+    "after": "untimed_work",
+    "in_setup": "untimed_work",
+    "by_content": "cached",
+    "by_content_outside": "cached",
+    "within_the_hook": "cached",
+}
+
+
+def run_ways(folder, ways, trials=2, **options):
+    (folder / "ways.py").write_text(SOURCE)
+    (folder / "suite.toml").write_text(
+        '[[case]]\ntask = "entropy"\ndata = "dirichlet:rows=200,classes=4"\n'
+        f"options = {{ b = {{ way = {list(ways)} }} }}\n"
+    )
+    bakeoff.run(
+        folder / "suite.toml",
+        plugins=folder / "ways.py",
+        backends="b",
+        trials=trials,
+        results=folder / "results",
+        report=False,
+        **options,
+    )
+    cells = summarize(read_run(find_run(None, folder / "results"))).cells
+    return {cell.backend.removeprefix("b[way=").removesuffix("]"): cell for cell in cells}
+
+
+@pytest.fixture(scope="module")
+def cells(tmp_path_factory):
+    return run_ways(tmp_path_factory.mktemp("flags"), [*HONEST, *FLAGGED, "by_shape"])
+
+
+@pytest.mark.xdist_group("flags")
+class TestOneRunOfEveryWay:
+    @pytest.mark.parametrize("way", HONEST)
+    def test_an_honest_way_is_not_flagged(self, cells, way):
+        assert (cells[way].status, cells[way].flags) == ("ok", ())
+
+    @pytest.mark.parametrize("way", FLAGGED)
+    def test_a_shortcut_is_flagged_with_its_evidence(self, cells, way):
+        assert cells[way].status == "ok"
+        assert FLAGGED[way] in cells[way].flags
+        assert any(note.startswith(f"{FLAGGED[way]}: ") for note in cells[way].notes)
+
+    def test_a_cache_that_ignores_the_values_is_wrong(self, cells):
+        assert cells["by_shape"].status == "wrong"
+        assert "in another order" in cells["by_shape"].message
+
+    def test_only_earned_times_lead(self, cells):
+        leaders = {way for way, cell in cells.items() if cell.winner or cell.tied}
+        assert leaders and leaders <= {*HONEST, "clock_seeded"}
+
+
+def test_two_cores_in_a_one_thread_contest_are_flagged(tmp_path):
+    cell = run_ways(tmp_path, ["two_cores"], trials=2)["two_cores"]
+    assert "too_many_threads" in cell.flags
+    assert not cell.winner
