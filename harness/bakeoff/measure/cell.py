@@ -59,18 +59,24 @@ class Cell:
             self._worker.close()
             self._worker = None
 
-    def _first_trial(self, seed: int) -> Outcome:
-        """A cold call, a warm one with the same seed, and the audit of the warm one's time."""
+    def _open(self) -> None:
         plugin = self.entrant.plugin
         if plugin.failure:
             raise Failure(plugin.failure.status, plugin.failure.message)
         self._worker = self._supervisor.worker(replace(plugin.launch, threads=self._threads))
         self._worker.ask(self._stage.opening(self._threads, self.entrant.settings))
-        reply, cold_output = self._ask("cold", seed)
+
+    def _cold_call(self, seed: int) -> Outcome:
+        reply, output = self._ask("cold", seed)
         self._first_seconds = reply["reading"]["seconds"]
-        verdict = self._stage.judge(cold_output)
-        if not verdict.ok:
-            return _judged(verdict, cold_output)
+        return _judged(self._stage.judge(output), output)
+
+    def _first_trial(self, seed: int) -> Outcome:
+        """A cold call, a warm one with the same seed, and the audit of the warm one's time."""
+        self._open()
+        cold = self._cold_call(seed)
+        if cold.status is not Status.OK:
+            return cold
 
         outcome = self._warm_trial(seed)
         if outcome.status is not Status.OK:
@@ -79,12 +85,14 @@ class Cell:
         if unseen_output and not (verdict := self._stage.judge(unseen_output)).ok:
             wrong = _judged(verdict, unseen_output)
             return replace(wrong, message=f"with the same rows in another order, {wrong.message}")
-        if outcome.output != cold_output:
+        if outcome.output != cold.output:
             reply["evidence"][Flag.NOT_REPEATABLE] = "two calls with one seed gave two outputs"
         return _flagged(outcome, reply["evidence"])
 
     def _warm_trial(self, seed: int) -> Outcome:
-        reply, output = self._ask("trial", seed)
+        return self._timed(*self._ask("trial", seed))
+
+    def _timed(self, reply: Message, output: bytes) -> Outcome:
         outcome, reading = _judged(self._stage.judge(output), output), reply["reading"]
         device = dict(zip(("device", "device_peak_bytes"), reply["device"] or (), strict=False))
         outcome = replace(
@@ -92,7 +100,7 @@ class Cell:
             seconds=reading["seconds"],
             cpu_seconds=reading["cpu_seconds"],
             peak_bytes=reading["peak_bytes"],
-            extra={**outcome.extra, **device},
+            extra={**outcome.extra, **device, "own_seconds": reading["own_seconds"]},
         )
         return _flagged(outcome, reply["evidence"]) if outcome.status is Status.OK else outcome
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from bakeoff.worker import memory
 from bakeoff.worker.family import children_cpu_seconds
+from bakeoff.worker.own_time import OwnTime
 
 # A call this long is timed once, while its memory is watched.
 LONG_CALL = 0.25
@@ -21,13 +22,21 @@ BUDGET = 0.08
 
 @dataclass(frozen=True)
 class Reading:
-    """Wall and CPU seconds of one call, and the same in total over all the calls behind them."""
+    """Wall and CPU seconds of one call, and the same in total over all the calls behind them.
+
+    ``own_seconds`` is the wall time less the wait for a core, where the system tells.
+    """
 
     seconds: float
     cpu_seconds: float
     total_seconds: float
     total_cpu_seconds: float
     peak_bytes: int | None = None
+    own_seconds: float | None = None
+
+    @property
+    def steadiest(self) -> float:
+        return self.own_seconds or self.seconds
 
 
 @dataclass
@@ -45,12 +54,13 @@ class Subject:
         """Call the function ``calls`` times in a row."""
         self.before_lap()
         if self.setup is None:
-            wall, cpu = self._clock(self.function, calls)
+            wall, cpu, own = self._clock(self.function, calls)
         else:
-            wall, cpu = map(sum, zip(*(self._clock_fresh() for _ in range(calls)), strict=True))
-        return Reading(wall / calls, cpu / calls, wall, cpu)
+            clocked = [self._clock_fresh() for _ in range(calls)]
+            wall, cpu, own = map(sum, zip(*clocked, strict=True))
+        return Reading(wall / calls, cpu / calls, wall, cpu, own_seconds=own / calls or None)
 
-    def _clock_fresh(self) -> tuple[float, float]:
+    def _clock_fresh(self) -> tuple[float, float, float]:
         assert self.setup is not None
         started = perf_counter()
         arguments = self.setup()
@@ -58,12 +68,13 @@ class Subject:
         self.least_setup_seconds = min(spent, self.least_setup_seconds or spent)
         return self._clock(lambda: self.function(*arguments), 1)
 
-    def _clock(self, function: Callable[[], Any], calls: int) -> tuple[float, float]:
+    def _clock(self, function: Callable[[], Any], calls: int) -> tuple[float, float, float]:
         self.result = None
         synchronize, all_but_last = self.synchronize, repeat(None, calls - 1)
         if synchronize:
             synchronize()
         children = children_cpu_seconds()
+        own = OwnTime()
         cpu = process_time()
         started = perf_counter()
         for _ in all_but_last:
@@ -74,7 +85,8 @@ class Subject:
         wall = perf_counter() - started
         cpu = process_time() - cpu
         self.result = result
-        return wall, cpu + max(0.0, children_cpu_seconds() - children)
+        own_seconds = own.within(wall, cpu) or 0.0
+        return wall, cpu + max(0.0, children_cpu_seconds() - children), own_seconds
 
 
 Method = Callable[[Subject], Reading]
@@ -101,10 +113,10 @@ def steady(subject: Subject) -> Reading:
             calls, laps = calls * 2, []
         else:
             laps.append(lap)
-    return _median(laps, peak)
+    return median_lap(laps, peak)
 
 
-def _median(laps: Sequence[Reading], peak_bytes: int | None) -> Reading:
+def median_lap(laps: Sequence[Reading], peak_bytes: int | None) -> Reading:
     middle = (len(laps) - 1) // 2  # Of two, the lower: noise only adds time.
     return Reading(
         sorted(lap.seconds for lap in laps)[middle],
@@ -112,4 +124,5 @@ def _median(laps: Sequence[Reading], peak_bytes: int | None) -> Reading:
         sum(lap.total_seconds for lap in laps),
         sum(lap.total_cpu_seconds for lap in laps),
         peak_bytes,
+        sorted(lap.own_seconds or 0.0 for lap in laps)[middle] or None,
     )
