@@ -14,7 +14,7 @@ import typer
 
 from bakeoff.errors import BadInput
 
-COMMANDS = ("run", "backends", "report")
+COMMANDS = ("run", "backends", "data", "report")
 
 
 class Stopped(BaseException):
