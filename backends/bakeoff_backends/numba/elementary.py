@@ -1,7 +1,4 @@
-"""The logarithm and the exponential of float64 vectors.
-
-Each takes ``single``, which shortens its series to about nine digits: enough for float32 inputs.
-"""
+"""The logarithm and the exponential of vectors."""
 
 from __future__ import annotations
 
@@ -11,41 +8,40 @@ from typing import Any
 import numpy as np
 
 from bakeoff_backends.numba.jit import inline
-from bakeoff_backends.numba.vectors import convert, maximum, view
+from bakeoff_backends.numba.vectors import convert, is_single, maximum, polynomial, reinterpret
+
+_LIFT_BITS = 100
+LIFT = 2.0**_LIFT_BITS  # Takes subnormal numbers, slow and imprecise, into the normal range.
 
 _LN2 = math.log(2)
-_LN2_HEAD = math.floor(_LN2 * 2**32) / 2**32  # Few bits, so its multiples are exact.
-_LN2_TAIL = 1.9082149292705877e-10
-_ATANH = np.array([2 / (2 * k + 1) for k in range(11)])
-_EXP = np.array([1 / math.factorial(k) for k in range(14)])
-_LIFT = 2.0**128  # Takes subnormal numbers into the normal range.
-_ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest integer in the low bits.
+_LN2_HEAD = 0.693359375  # Nine bits, so its multiples are exact in float32 too.
+_LN2_TAIL = -2.1219444005469057e-4
+_ATANH = tuple(2 / (2 * k + 1) for k in range(11))
+_EXP = tuple(1 / math.factorial(k) for k in range(14))
 
 
 @inline
-def _series(x: Any, coefficients: Any, terms: int) -> Any:
-    value = x * coefficients[terms - 1] + coefficients[terms - 2]
-    for k in range(terms - 3, -1, -1):
-        value = value * x + coefficients[k]
-    return value
+def log_ratio(a: Any, b: Any, short: bool) -> Any:
+    """log(a / b) for float64 vectors with 0 < a, b < 1e270; to nine digits if ``short``.
 
-
-@inline
-def log_ratio(a: Any, b: Any, single: bool) -> Any:
-    """log(a / b) for 0 < a, b < 1e260. It never forms a / b, which could overflow or round to 1."""
-    a, b = a * _LIFT, b * _LIFT
-    doublings = (view(a, np.int64) - view(b, np.int64) + (1 << 51)) >> 52
-    near = view(view(a, np.int64) - (doublings << 52), np.float64)
+    It never forms a / b, which could overflow or round to 1.
+    """
+    a, b = a * LIFT, b * LIFT
+    doublings = (reinterpret(a) - reinterpret(b) + (1 << 51)) >> 52
+    near = reinterpret(reinterpret(a) - (doublings << 52))
     s = (near - b) / (near + b)  # log(near / b) = 2 atanh(s), and |s| < 0.21.
-    return s * _series(s * s, _ATANH, 6 if single else 11) + convert(doublings, np.float64) * _LN2
+    series = polynomial(s * s, _ATANH[:6]) if short else polynomial(s * s, _ATANH)
+    return s * series + convert(doublings, np.float64) * _LN2
 
 
 @inline
-def exp(x: Any, single: bool) -> Any:
-    """exp(x) for x <= 0, -inf included."""
-    x = maximum(x, -760.0)
-    rounded = x * (1 / _LN2) + _ROUNDER
-    doublings = rounded - _ROUNDER
-    rest = x - doublings * _LN2 if single else x - doublings * _LN2_HEAD - doublings * _LN2_TAIL
-    lifted = view((view(rounded, np.int64) + (1023 + 128)) << 52, np.float64)
-    return _series(rest, _EXP, 9 if single else 14) * lifted * (1 / _LIFT)
+def lifted_exp(x: Any) -> Any:
+    """LIFT·exp(x) for x <= 0, -inf included, in the type of x."""
+    fraction_bits, bias = (23, 127) if is_single(x) else (52, 1023)
+    x = maximum(x, -(bias + _LIFT_BITS) * _LN2)  # Here the power of two below becomes zero.
+    rounder = 1.5 * (1 << fraction_bits)  # Adding it leaves the nearest integer in the low bits.
+    rounded = x * (1 / _LN2) + rounder
+    doublings = rounded - rounder
+    power = reinterpret((reinterpret(rounded) + (bias + _LIFT_BITS)) << fraction_bits)
+    rest = x - doublings * _LN2_HEAD - doublings * _LN2_TAIL
+    return power * (polynomial(rest, _EXP[:8]) if is_single(x) else polynomial(rest, _EXP))

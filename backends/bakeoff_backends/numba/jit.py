@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -26,6 +25,11 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+def subroutine(function: F) -> F:
+    """Compile a function that kernels call, and that is too long to copy into them."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def inline(function: F) -> F:
     """Compile a function into the kernels that call it."""
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
@@ -35,14 +39,11 @@ class _Cache(FunctionCache):
     """Numba's own cache misses an edit to a function that a kernel inlines from another file."""
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return super()._index_key(sig, codegen), _digest(self._py_func.__module__)
+        return super()._index_key(sig, codegen), _digest()
 
 
 @cache
-def _digest(name: str) -> str:
-    """A hash of a module's source, and of the modules of this package that it imports from."""
-    module = sys.modules[name]
-    origins = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
-    imported = sorted(each for each in origins - {name} if each.startswith(f"{__package__}."))
-    source = Path(str(module.__file__)).read_bytes()
-    return hashlib.sha256(source + "".join(map(_digest, imported)).encode()).hexdigest()
+def _digest() -> str:
+    """A hash of this backend's source."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()

@@ -14,10 +14,22 @@ import numpy as np
 from bakeoff_backends.numba.inputs import Array
 from bakeoff_backends.numba.jit import inline
 from bakeoff_backends.numba.team import Team, useful_threads
-from bakeoff_backends.numba.vectors import LANES, convert, load, load_first, load_strided
+from bakeoff_backends.numba.vectors import (
+    LANES,
+    is_single,
+    load,
+    load_first,
+    load_strided,
+    prefetch,
+)
 
-NARROW = 28  # Rows with fewer columns go side by side.
+_NARROW = 28
 _VALUES_PER_THREAD = 400_000
+
+
+def is_narrow(values: Array) -> bool:
+    """Whether the rows should go side by side."""
+    return bool(values.shape[1] < _NARROW and len(values) >= LANES)
 
 
 def for_rows(function: Callable[..., None], threads: int, values: Array, *rest: Any) -> Array:
@@ -35,15 +47,17 @@ def for_rows(function: Callable[..., None], threads: int, values: Array, *rest: 
 
 @inline
 def along(values: Array, row: int, column: int, fill: float) -> Any:
-    """``values[row, column : column + LANES]`` as float64, with ``fill`` past the row's end."""
+    """``values[row, column : column + LANES]``, with ``fill`` past the row's end."""
     at, left = row * values.shape[1] + column, values.shape[1] - column
     if left >= LANES:
-        return convert(load(values, at, LANES), np.float64)
-    return convert(load_first(values, at, left, fill), np.float64)
+        return load(values, at, LANES)
+    return load_first(values, at, left, fill)
 
 
 @inline
 def down(values: Array, row: int, column: int) -> Any:
-    """``values[row : row + LANES, column]`` as float64."""
+    """``values[row : row + LANES, column]``."""
     columns = values.shape[1]
-    return convert(load_strided(values, row * columns + column, columns, LANES), np.float64)
+    for line in range(0, LANES, 16 if is_single(values) else 8):
+        prefetch(values, (row + 4 * LANES) * columns + column * LANES + line)
+    return load_strided(values, row * columns + column, columns, LANES)

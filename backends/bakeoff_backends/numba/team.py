@@ -29,7 +29,7 @@ class Team:
             self._pool.shutdown()
 
     def map(self, function: Callable[[T], Any], jobs: Sequence[T]) -> list[Any]:
-        """``function(job)`` for each job. Jobs start in order, so one may wait for an earlier."""
+        """``function(job)`` for each job. Jobs start in order."""
         if not self._pool or len(jobs) < 2:
             return [function(job) for job in jobs]
         results: list[Any] = [None] * len(jobs)
@@ -51,8 +51,13 @@ class Team:
 
     def spans(self, count: int) -> list[tuple[int, int]]:
         """``range(count)`` cut into (start, stop) pairs, one for each job."""
-        pieces = min(count, self.threads * _JOBS_PER_THREAD if self._pool else 1)
-        return [(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+        return spans(count, self.threads * _JOBS_PER_THREAD if self._pool else 1)
+
+
+def spans(count: int, pieces: int) -> list[tuple[int, int]]:
+    """``range(count)`` cut into at most ``pieces`` (start, stop) pairs."""
+    pieces = min(count, pieces)
+    return [(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
 
 
 def useful_threads(threads: int, work: int, least: int) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff_backends.numba.elementary import exp
+from bakeoff_backends.numba.elementary import LIFT, lifted_exp
 from bakeoff_backends.numba.embedding.neighbours import nearest_neighbours
 from bakeoff_backends.numba.inputs import Array
 from bakeoff_backends.numba.jit import kernel
@@ -80,7 +80,7 @@ def _calibrate(
             zeroth = linear = square = splat(0.0, LANES)
             for at in range(0, len(gaps), LANES):
                 x = load(gaps, at, LANES) * -precision
-                weight = exp(x, True)
+                weight = lifted_exp(x) * (1 / LIFT)
                 store(weights, at, weight)
                 zeroth += weight
                 linear += weight * x

@@ -5,21 +5,20 @@ from __future__ import annotations
 import numpy as np
 
 from bakeoff_backends.numba.inputs import Array
-from bakeoff_backends.numba.jit import kernel
+from bakeoff_backends.numba.jit import subroutine
 from bakeoff_backends.numba.vectors import LANES, gather_pairs, load, raw, splat, total
 
 
-@kernel
+@subroutine
 def attract(
     first: int,
     last: int,
-    starts: Array,
-    columns: Array,
-    values: Array,
+    edges: tuple[Array, Array, Array],
     planes: tuple[Array, ...],
     force: tuple[Array, ...],
 ) -> None:
     """Fill rows ``first`` to ``last`` of ``force``, which is laid out like ``planes``."""
+    starts, columns, values = edges
     solid = len(planes) > 1  # Known when compiling, so 2-D pays nothing for the third axis.
     for row in range(first, last):
         x, y, z = raw(planes[0])[2 * row], raw(planes[0])[2 * row + 1], raw(planes[-1])[2 * row]

@@ -1,98 +1,138 @@
-"""Gradient descent with momentum and per-coordinate gains, on scikit-learn's schedule."""
+"""Gradient descent with momentum and per-coordinate gains, on scikit-learn's schedule.
+
+Points are held as float32 pairs, because one load fetches a pair: ``planes[0]`` has each point's
+(x, y), and in 3-D ``planes[1]`` has its (z, 0).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-from operator import call
-from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
 from bakeoff_backends.numba.embedding.affinities import Affinities
 from bakeoff_backends.numba.embedding.attraction import attract
-from bakeoff_backends.numba.embedding.repulsion import Repulsion
+from bakeoff_backends.numba.embedding.hierarchy import Hierarchy, empty_hierarchy, refit
+from bakeoff_backends.numba.embedding.repulsion import repel
 from bakeoff_backends.numba.inputs import Array
-from bakeoff_backends.numba.jit import kernel
-from bakeoff_backends.numba.team import Team
+from bakeoff_backends.numba.jit import kernel, subroutine
+from bakeoff_backends.numba.team import Team, spans
+from bakeoff_backends.numba.tickets import NONE, finish, share_out, take
 from bakeoff_backends.numba.vectors import raw
 
 _EARLY_ITERATIONS = 250
+_ROWS_PER_JOB = 96
+_JOBS_PER_THREAD = 32
+_MOVES_PER_BATCH = 500_000
+_REFIT, _ATTRACT, _REPEL, _STEP = range(4)
 
 
-class Gradient:
-    """The two halves of the gradient at ``planes``.
+class _Motion(NamedTuple):
+    """What is kept for each coordinate. Every field is laid out like ``planes``."""
 
-    Points are held as float32 pairs, because one load fetches a pair: ``planes[0]`` has each
-    point's (x, y), and in 3-D ``planes[1]`` has its (z, 0).
-    """
-
-    def __init__(self, P: Affinities, points: Array, team: Team) -> None:
-        padded = np.pad(points, [(0, 0), (0, points.shape[1] % 2)]).astype(np.float32)
-        self.planes = tuple(padded[:, i : i + 2].copy() for i in range(0, padded.shape[1], 2))
-        self.attraction = tuple(np.zeros_like(plane) for plane in self.planes)
-        self.repulsion = Repulsion(self.planes)
-        self._team, self._refitted = team, Event()
-        # One thread refits the tree while the rest start on attraction, which does not need it.
-        arrays = P.starts, P.columns, P.values, self.planes, self.attraction
-        self._jobs: list[Callable[[], None]] = [self._refit]
-        self._jobs += [partial(attract, *span, *arrays) for span in team.spans(len(points))]
-        self._jobs += [partial(self._repel, *span) for span in team.spans(self.repulsion.groups)]
-
-    def update(self) -> None:
-        self._refitted.clear()
-        self._team.map(call, self._jobs)
-
-    def _refit(self) -> None:
-        try:
-            self.repulsion.refit()
-        finally:
-            self._refitted.set()
-
-    def _repel(self, first: int, last: int) -> None:
-        self._refitted.wait()
-        self.repulsion.repel(first, last)
+    planes: tuple[Array, ...]
+    attraction: tuple[Array, ...]
+    repulsion: tuple[Array, ...]
+    velocity: tuple[Array, ...]
+    gains: tuple[Array, ...]
 
 
 def descend(
     P: Affinities, start: Array, iterations: int, rate: float, exaggeration: float, team: Team
 ) -> Array:
     """The points after ``iterations`` steps from ``start``, both in P's order."""
-    gradient = Gradient(P, start, team)
-    push, planes = gradient.repulsion, gradient.planes
-    early = min(iterations, _EARLY_ITERATIONS)
-    for steps, momentum, factor in (early, 0.5, exaggeration), (iterations - early, 0.8, 1.0):
-        velocity = [np.zeros_like(plane) for plane in planes]
-        gains = [np.ones_like(plane) for plane in planes]
-        state = list(zip(planes, gradient.attraction, push.force, velocity, gains, strict=True))
-        for _ in range(steps):
-            gradient.update()
-            for arrays in state:
-                _step(*arrays, push.weight, factor, momentum, rate)
-    return np.hstack(planes)[:, : start.shape[1]]
+    rows, dimensions = start.shape
+    padded = np.pad(start, [(0, 0), (0, dimensions % 2)]).astype(np.float32)
+    planes = tuple(padded[:, i : i + 2].copy() for i in range(0, dimensions, 2))
+    motion = _Motion(planes, *(tuple(map(np.zeros_like, planes)) for _ in range(4)))
+    tree = empty_hierarchy(rows, dimensions)
+    weight = np.zeros(tree.groups)
+    jobs, follows = _plan(rows, tree.groups, team.threads)
+    edges = P.starts, P.columns, P.values
+
+    def work(board: Array, limit: int) -> None:
+        lists = np.empty((3, len(tree.nodes) + 2), np.int32)
+        _work(board, limit, jobs, follows, edges, tree, lists, motion, weight, exaggeration, rate)
+
+    batch = len(jobs) * (1 + _MOVES_PER_BATCH // rows)
+    share_out(team, iterations * len(jobs), batch, work)
+    return np.hstack(planes)[:, :dimensions]
+
+
+def _plan(rows: int, groups: int, threads: int) -> tuple[Array, Array]:
+    """An iteration's jobs as (kind, first, last), and how many of the others each waits for."""
+
+    def cut(kind: int, count: int, pieces: int) -> list[tuple[int, int, int]]:
+        return [(kind, *span) for span in spans(count, pieces)]
+
+    pieces = min(1 + rows // _ROWS_PER_JOB, _JOBS_PER_THREAD * threads) if threads > 1 else 1
+    # One thread refits the tree while the rest start on attraction, which does not need it.
+    phases = (
+        cut(_REFIT, 1, 1) + cut(_ATTRACT, rows, pieces),
+        cut(_REPEL, groups, pieces),
+        cut(_STEP, rows, threads),
+    )
+    sizes = list(map(len, phases))
+    return np.concatenate(phases), np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 @kernel
-def _step(
-    plane: Array,
-    attraction: Array,
-    repulsion: Array,
-    velocity: Array,
-    gains: Array,
+def _work(
+    board: Array,
+    limit: int,
+    jobs: Array,
+    follows: Array,
+    edges: tuple[Array, Array, Array],
+    tree: Hierarchy,
+    lists: Array,
+    motion: _Motion,
     weight: Array,
     exaggeration: float,
-    momentum: float,
+    rate: float,
+) -> None:
+    while True:
+        ticket = take(board, limit, follows)
+        if ticket == NONE:
+            return
+        iteration, job = divmod(ticket, len(jobs))
+        kind, first, last = jobs[job, 0], jobs[job, 1], jobs[job, 2]
+        if kind == _REFIT:
+            refit(tree, motion.planes, iteration)
+        elif kind == _ATTRACT:
+            attract(first, last, edges, motion.planes, motion.attraction)
+        elif kind == _REPEL:
+            repel(first, last, tree, lists, motion.repulsion, weight)
+        else:
+            _step(first, last, motion, weight, iteration, exaggeration, rate)
+        finish(board)
+
+
+@subroutine
+def _step(
+    first: int,
+    last: int,
+    motion: _Motion,
+    weight: Array,
+    iteration: int,
+    exaggeration: float,
     rate: float,
 ) -> None:
     single = np.float32
     normaliser = 1e-30
     for group in range(len(weight)):
         normaliser += weight[group]
-    pull, push = single(4 * exaggeration), single(4 / normaliser)
-    speed, gain = raw(velocity), raw(gains)
-    for i in range(plane.size):
-        slope = pull * raw(attraction)[i] - push * raw(repulsion)[i]
-        onward = speed[i] * slope < 0
-        gain[i] = max(gain[i] + single(0.2) if onward else gain[i] * single(0.8), single(0.01))
-        speed[i] = single(momentum) * speed[i] - single(rate) * gain[i] * slope
-        raw(plane)[i] += speed[i]
+    factor, momentum = (exaggeration, 0.5) if iteration < _EARLY_ITERATIONS else (1.0, 0.8)
+    pull, push = single(4 * factor), single(4 / normaliser)
+    for plane in range(len(motion.planes)):
+        speed, gain = raw(motion.velocity[plane]), raw(motion.gains[plane])
+        attraction, repulsion = raw(motion.attraction[plane]), raw(motion.repulsion[plane])
+        position = raw(motion.planes[plane])
+        if iteration == 0 or iteration == _EARLY_ITERATIONS:
+            for i in range(2 * first, 2 * last):
+                speed[i], gain[i] = 0, 1
+        for i in range(2 * first, 2 * last):
+            slope = pull * attraction[i] - push * repulsion[i]
+            onward = speed[i] * slope < 0
+            gain[i] = max(gain[i] + single(0.2) if onward else gain[i] * single(0.8), single(0.01))
+            speed[i] = single(momentum) * speed[i] - single(rate) * gain[i] * slope
+            position[i] += speed[i]

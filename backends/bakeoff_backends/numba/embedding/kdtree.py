@@ -1,4 +1,4 @@
-"""Ordering points so that every aligned run of 2^k leaves is a compact box: an implicit k-d tree."""
+"""An implicit k-d tree: an order in which every aligned run of 2^k leaves is a compact box."""
 
 from __future__ import annotations
 

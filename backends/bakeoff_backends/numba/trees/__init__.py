@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bakeoff import BadInput, Tree
-from bakeoff_backends.numba.inputs import class_numbers, matrix
+from bakeoff_backends.numba.inputs import Array, class_numbers, matrix
 from bakeoff_backends.numba.team import Team, useful_threads
-from bakeoff_backends.numba.trees.columns import Fields, sort_columns
+from bakeoff_backends.numba.trees.columns import Block, Fields, sort_columns
 from bakeoff_backends.numba.trees.frontier import Frontier
+from bakeoff_backends.numba.trees.partition import hand_down
 from bakeoff_backends.numba.trees.splits import best_splits
 
 _VALUES_PER_THREAD = 150_000
@@ -53,10 +54,15 @@ def build_tree(
             lambda first: sort_columns(X, first, min(first + width, features), y, fields),
             range(0, features, width),
         )
+
+        def search(block: Block, best: Array) -> None:
+            if frontier.depth:
+                hand_down(block, frontier, fields)
+            best_splits(block, frontier, X, fields, best)
+
         while len(frontier):
             best = np.empty((len(blocks), len(frontier), 3), np.int64)
-            jobs = [(block, frontier, fields, out) for block, out in zip(blocks, best, strict=True)]
-            team.map(lambda job: best_splits(*job), jobs)
+            team.map(lambda job: search(*job), list(zip(blocks, best, strict=True)))
             frontier.split(X, best)
     tree = frontier.tree()
     return tree._replace(label=classes[tree.label])

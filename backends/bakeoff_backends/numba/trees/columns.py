@@ -16,6 +16,7 @@ from bakeoff_backends.numba.inputs import Array, not_finite
 from bakeoff_backends.numba.jit import kernel
 from bakeoff_backends.numba.vectors import raw
 
+_FEWEST_RANK_BITS = 4
 _MAGNITUDE = 2**63 - 1
 _INFINITY = int(np.array(np.inf).view(np.int64))
 
@@ -31,12 +32,14 @@ class Fields(NamedTuple):
 class Block:
     """The sorted columns of neighbouring features, the first of which is ``feature``.
 
-    ``entries[slice(*spans[node, i])]`` is an open node's part of column i.
+    ``entries[slice(*spans[node, i])]`` is an open node's part of column i. Unless ``ranked``,
+    the entries have only the last bits of their ranks, so equal ones may hide different values.
     """
 
     feature: int
     entries: Array
     spans: Array
+    ranked: bool
 
 
 def sort_columns(X: Array, first: int, last: int, y: Array, fields: Fields) -> Block:
@@ -44,7 +47,7 @@ def sort_columns(X: Array, first: int, last: int, y: Array, fields: Fields) -> B
     keys = np.empty((last - first, len(X)), np.int64)
     _transpose(X, first, keys.view(np.float64))
     scratch, spans = np.empty(len(X), np.int64), np.empty((1, len(keys), 2), np.int64)
-    entries, end, most_ranks = keys.reshape(-1), 0, 0
+    entries, end, most_ranks = keys.reshape(-1), 0, 1
     for span, column in zip(spans[0], keys, strict=True):
         count = _pack(column, fields.label, scratch)
         if count < 0:
@@ -56,8 +59,10 @@ def sort_columns(X: Array, first: int, last: int, y: Array, fields: Fields) -> B
         span[:] = end, end + count
         entries[end : end + count] = packed  # Overwrites only keys that are finished with.
         end, most_ranks = end + count, max(most_ranks, ranks)
-    narrow = fields.rank + most_ranks.bit_length() < 32
-    return Block(first, entries[:end].astype(np.int32 if narrow else np.int64), spans)
+    # Narrow entries halve the memory and its traffic, and are worth the ranks' top bits.
+    narrow = fields.rank + min(most_ranks.bit_length(), _FEWEST_RANK_BITS) <= 32
+    ranked = not narrow or fields.rank + most_ranks.bit_length() <= 32
+    return Block(first, entries[:end].astype(np.int32 if narrow else np.int64), spans, ranked)
 
 
 @kernel

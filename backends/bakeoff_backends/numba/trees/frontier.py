@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
 from bakeoff import Tree
 from bakeoff_backends.numba.inputs import Array
-from bakeoff_backends.numba.jit import inline, kernel
-from bakeoff_backends.numba.vectors import raw
+from bakeoff_backends.numba.jit import kernel
+from bakeoff_backends.numba.vectors import prefetch, raw
 
 CLOSED = -1
 NO_SPLIT = 1 << 60  # Above every cost.
@@ -22,19 +21,20 @@ class Frontier:
 
     ``nodes[n]`` holds where open node n starts in ``rows``, ``steps`` and ``sizes``, where it starts
     in ``present``, and its number in the tree. One more entry marks the ends.
-    ``present`` pairs each class that a node has with the start of that class's ``steps``.
+    ``present`` lists each class that a node has, the start of its ``steps``, and its count.
     ``steps`` holds the change in Σ f(count) as each row of a class moves right.
     ``sizes`` holds the rest of the cost after each of a node's rows has moved.
     ``children`` gives the two open nodes, or CLOSED, under each node of the level above, and
-    ``side`` which of them each row went to.
+    ``sides`` which of them each row went to.
+    ``to_beat`` holds a cost for each node that is known to be above its lowest.
     """
 
     def __init__(self, y: Array, classes: int, max_depth: float, min_samples_leaf: int) -> None:
         count = len(y)
         self.classes, self.depth = classes, 0
-        self.side = np.zeros(count, np.uint8)
+        self.sides = np.zeros(count, np.uint8)
         self.steps, self.sizes = np.empty(count, np.int64), np.empty(count, np.int64)
-        self.present = np.empty((count, 2), np.int32)
+        self.present = np.empty((count, 3), np.int32)
         self._y, self._max_depth, self._min_leaf = y, max_depth, min_samples_leaf
         self._rows = np.arange(count, dtype=np.int32)
         self._counts = np.zeros(classes, np.int64)
@@ -43,7 +43,7 @@ class Frontier:
 
         n = np.arange(count + 1)
         f = n * np.log(np.maximum(n, 1))
-        self._f = np.rint(np.ldexp(f, 59 - math.frexp(f[-1])[1])).astype(np.int64)
+        self.f = np.rint(np.ldexp(f, 59 - math.frexp(f[-1])[1])).astype(np.int64)
         self._add_level(np.array([[0, count]]))
 
     def __len__(self) -> int:
@@ -54,7 +54,7 @@ class Frontier:
         feature, threshold, left, _ = self._levels[-1]
         spans, spare = np.empty((2 * len(self), 2), np.int64), self.present.reshape(-1)
         level = feature, threshold, left, self._grown
-        _divide(X, best, self.nodes, self._rows, self.side, spare, spans, *level)
+        _divide(X, best, self.nodes, self._rows, self.sides, spare, spans, *level)
         self.depth += 1
         self._add_level(spans)
 
@@ -70,7 +70,8 @@ class Frontier:
             spans, self._rows, self._y, fewest, self._counts, label, opened, nodes, self.present
         )
         self.nodes, self.children = nodes[: count + 1], opened
-        _tabulate(self.nodes, self.present, self._f, self._min_leaf, self.steps, self.sizes)
+        self.to_beat = np.full(count, NO_SPLIT)
+        _tabulate(self.nodes, self.present, self.f, self._min_leaf, self.steps, self.sizes)
 
     def tree(self) -> Tree:
         feature, threshold, left, label = map(np.concatenate, zip(*self._levels, strict=True))
@@ -83,7 +84,7 @@ def _divide(
     best: Array,
     nodes: Array,
     rows: Array,
-    side: Array,
+    sides: Array,
     spare: Array,
     spans: Array,
     feature: Array,
@@ -103,13 +104,15 @@ def _divide(
             high, low = np.float64(X[best[winner, node, 2], column]), -np.inf
             middle, moved = start, 0
             for at in range(start, stop):
+                prefetch(X, raw(rows)[min(at + 24, stop - 1)] * X.shape[1] + column)
                 row = raw(rows)[at]
                 value = raw(X)[row * X.shape[1] + column]
                 goes_right = np.int64(value >= high)
-                raw(side)[row] = goes_right
+                raw(sides)[row] = goes_right
                 raw(rows)[middle] = raw(spare)[moved] = row
                 middle, moved = middle + 1 - goes_right, moved + goes_right
-                low = max(low, -np.inf if goes_right else value)
+                if (value > low) & (value < high):
+                    low = value
             for at in range(moved):
                 raw(rows)[middle + at] = raw(spare)[at]
             between, number = low / 2 + high / 2, nodes[node, 2]
@@ -154,7 +157,7 @@ def _open(
             kind = present[k, 0]
             if counts[kind] > most or (counts[kind] == most and kind < label[made]):
                 most, label[made] = counts[kind], kind
-            present[k, 1] = position
+            present[k, 1], present[k, 2] = position, counts[kind]
             position += counts[kind]
             counts[kind] = 0
         made += 1
@@ -173,8 +176,7 @@ def _tabulate(
         start, stop, last = nodes[node, 0], nodes[node + 1, 0], nodes[node + 1, 1]
         unmoved = 0
         for k in range(nodes[node, 1], last):
-            at = present[k, 1]
-            count = (present[k + 1, 1] if k + 1 < last else stop) - at
+            at, count = present[k, 1], present[k, 2]
             unmoved += f[count]
             for j in range(count):
                 raw(steps)[at + j] = f[j + 1] - f[j] + f[count - j - 1] - f[count - j]
