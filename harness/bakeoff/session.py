@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from bakeoff.analysis.cells import grouped
+from bakeoff.cluster.connection import connected
 from bakeoff.measure.checking import checked
-from bakeoff.measure.contest import Contests, missing_trials
+from bakeoff.measure.contest import missing_trials
 from bakeoff.measure.rows import Rows
-from bakeoff.plan.plan import Lineup, Plan, open_plan
+from bakeoff.plan.plan import Plan, open_plan
 from bakeoff.plan.request import Request
 from bakeoff.progress import Progress
 from bakeoff.store.origin import Origin
 from bakeoff.store.resume import require_same, run_to_resume
 from bakeoff.store.trial import Trial, latest
-from bakeoff.store.writing import recording, require_writable
+from bakeoff.store.writing import forget, recording, require_writable
+from bakeoff.venue import Venue
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,33 @@ class Run:
 def run_session(request: Request, progress: Progress) -> Run:
     """Raises BadInput before anything is written. After that, whatever stops it, the finished
     trials are stored."""
-    with closing(progress):
+    with closing(progress), ExitStack() as stack:
         require_writable(request.results, "--results")
         if request.reports:
             require_writable(request.reports, "--reports")
-        with open_plan(request, progress.note) as plan:
-            return run_plan(plan, progress)
+        if request.cluster is None:
+            return run_plan(stack.enter_context(open_plan(request, progress.note)), progress)
+        client = stack.enter_context(connected(request.cluster))
+        from bakeoff.cluster.hosts import surveyed
+        from bakeoff.cluster.run import ClusterVenue
+
+        plan = stack.enter_context(open_plan(request, progress.note))
+        venue = ClusterVenue(plan, stack.enter_context(surveyed(client, plan, progress.note)))
+        return _run(venue, progress)
 
 
 def run_plan(plan: Plan, progress: Progress) -> Run:
-    rows, path, earlier = _start(plan, progress)
+    return _run(Venue(plan), progress)
+
+
+def _run(venue: Venue, progress: Progress) -> Run:
+    plan = venue.plan
+    rows, path, earlier = _start(venue, progress)
     by_case = grouped(earlier, lambda trial: trial.case)
-    stored = {lineup.case.name: by_case.get(lineup.case.name, []) for lineup in plan.lineups}
+    stored = {
+        lineup.case.name: list(venue.kept(lineup, by_case.get(lineup.case.name, [])))
+        for lineup in plan.lineups
+    }
     progress.begin(
         {
             cell: len(numbers)
@@ -50,9 +67,11 @@ def run_plan(plan: Plan, progress: Progress) -> Run:
             for cell, numbers in missing_trials(lineup, stored[lineup.case.name]).items()
         }
     )
-    with recording(path) as journal:
-        for lineup, measured in _measure(plan, rows, stored, progress):
+    with recording(path) as journal, closing(venue.measure(rows, stored, progress)) as cases:
+        for lineup, measured in cases:
             trials = stored[lineup.case.name]
+            if len(trials) < len(by_case.get(lineup.case.name, ())):
+                forget(lineup.case.name, journal, path)
             for trial in measured:
                 journal.append(trial)
                 trials.append(trial)
@@ -63,29 +82,20 @@ def run_plan(plan: Plan, progress: Progress) -> Run:
     return Run(path, latest(trial for trials in stored.values() for trial in trials))
 
 
-def _measure(
-    plan: Plan, rows: Rows, stored: Mapping[str, Sequence[Trial]], progress: Progress
-) -> Iterator[tuple[Lineup, Iterator[Trial]]]:
-    """Each case, with the trials that it lacks."""
-    contests = Contests(plan.catalog.supervisor, plan.problems, rows, progress.starting)
-    for lineup in plan.lineups:
-        yield lineup, contests.run(lineup, list(stored[lineup.case.name]))
-
-
-def _start(plan: Plan, progress: Progress) -> tuple[Rows, Path, list[Trial]]:
+def _start(venue: Venue, progress: Progress) -> tuple[Rows, Path, list[Trial]]:
     """A new run, or with ``--resume`` the stored one that this plan continues."""
-    request = plan.request
+    plan, request = venue.plan, venue.plan.request
     rows = Rows(Origin.now(request.command), request.seed, plan.suite.name, plan.suite.known)
     found = run_to_resume(request.results, request.command) if request.resume else None
     if found:
         path, trials = found
+        by_cell = {trial.cell: trial for trial in trials}
         planned = {
-            (case.name, entrant.label, threads): rows.columns(
-                case, plan.problems.facts[case.name], entrant, threads
-            )
+            stored.cell: venue.to_match(rows, case, entrant, stored)
             for case, entrants in ((lineup.case, lineup.entrants) for lineup in plan.lineups)
             for entrant in entrants
             for threads in case.threads
+            if (stored := by_cell.get((case.name, entrant.label, threads)))
         }
         if trials[0].command == request.command or any(t.cell in planned for t in trials):
             require_same(trials, planned, request.seed)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bakeoff.errors import BadInput, Skipped
@@ -45,6 +46,13 @@ def recording(run_file: Path) -> Iterator[Journal]:
             raise
 
 
+def forget(case: str, journal: Journal, run_file: Path) -> None:
+    """Drop a case's rows from a run that is being recorded, to make way for new ones."""
+    table = read_table(run_file, SCHEMA.names)
+    _write(table.filter([name != case for name in table["case"].to_pylist()]), run_file)
+    os.truncate(journal.path, 0)
+
+
 def _runs_in(folder: Path) -> list[Path]:
     return [*folder.glob("*.parquet"), *journaled_runs(folder)]
 
@@ -63,13 +71,17 @@ def _seal(journal: Journal, run_file: Path) -> None:
     """At every moment, the file and the journal together hold every trial."""
     table = read_table(run_file, SCHEMA.names)
     if table.num_rows:
-        partial = run_file.with_name(f".{run_file.stem}.partial")
-        try:
-            with partial.open("wb") as file:
-                pq.write_table(table, file, compression="zstd", write_page_checksum=True)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(run_file)
-        finally:
-            partial.unlink(missing_ok=True)
+        _write(table, run_file)
     journal.path.unlink()
+
+
+def _write(table: pa.Table, run_file: Path) -> None:
+    partial = run_file.with_name(f".{run_file.stem}.partial")
+    try:
+        with partial.open("wb") as file:
+            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(run_file)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,75 @@
+"""Reaching a scheduler, or starting one on loopback."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bakeoff.errors import BadInput
+
+if TYPE_CHECKING:
+    from distributed import Client, LocalCluster
+
+CONNECT_SECONDS = 5
+_LOOPBACK = "127.0.0.1"
+_SETTINGS = {
+    # A case's data travels in its task, so that the scheduler can send it again.
+    "distributed.admin.large-graph-warning-threshold": "1 PB",
+    # The rest is for `local`: nothing to browse, and no sampling beside a timed call.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+}
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Client]:
+    """``address`` is a scheduler's, a scheduler file, or "local". Raises BadInput."""
+    try:
+        import dask
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise BadInput(
+            f"--cluster needs Dask ({error}). In bakeoff's checkout, run: pip install '.[cluster]'"
+        ) from None
+    address = address.strip()
+    if not address:
+        raise BadInput("--cluster is empty; give it an address such as tcp://HOST:8786, or `local`")
+    with dask.config.set(_SETTINGS), ExitStack() as stack:
+        if address.lower() == "local":
+            target = {"address": stack.enter_context(_local_cluster()).scheduler_address}
+        else:
+            file = Path(address).expanduser()
+            target = {"scheduler_file": str(file)} if file.is_file() else {"address": address}
+        try:
+            client = Client(**target, timeout=CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:  # Dask has no error of its own for a bad address or TLS setting.
+            raise BadInput(
+                f"no Dask scheduler could be reached at {address}: {error.__cause__ or error}. "
+                "--cluster takes an address such as tcp://HOST:8786, a scheduler file, or `local`"
+            ) from None
+        stack.callback(client.close)
+        yield client
+
+
+def _local_cluster() -> LocalCluster:
+    """One worker, since a host times one thing at a time.
+
+    It is a thread of this process: its agent does the measuring, and a spawned worker would run
+    the caller's script a second time.
+    """
+    from distributed import LocalCluster, Security
+
+    return LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        processes=False,
+        memory_limit=0,
+        host=_LOOPBACK,
+        protocol="tls" if Security().require_encryption else "tcp",
+        scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+        silence_logs=logging.CRITICAL,
+    )
