@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,11 +57,10 @@ class Selection:
             chosen += [name for name in self.named if name in listed or _bare(name) in listed]
         else:
             chosen = listed
-        return [
-            name
-            for name in dict.fromkeys(chosen)
-            if self._catalog.may_implement(_bare(name), case.task.name)
-        ]
+        return [name for name in dict.fromkeys(chosen) if self._may_run(name, case)]
+
+    def open(self, names: Iterable[str]) -> Mapping[str, Plugin]:
+        return self._catalog.plugins(names)
 
     def entrants(self, case: Case, plugins: Mapping[str, Plugin]) -> Iterator[Entrant]:
         """``plugins`` holds each of ``names(case)``, opened."""
@@ -78,6 +77,9 @@ class Selection:
                 }
             entrants = (Entrant(plugin, each, name in self.named) for each in combinations(sweeps))
             yield from {entrant.label: entrant for entrant in entrants}.values()
+
+    def _may_run(self, name: str, case: Case) -> bool:
+        return self._catalog.may_implement(_bare(name), case.task.name)
 
     def _spelled(self, name: str) -> str:
         bare, at, where = name.partition("@")

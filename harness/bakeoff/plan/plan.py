@@ -18,6 +18,7 @@ from bakeoff.plugins.catalog import Catalog, open_catalog
 MOST_TRIALS = 1_000_000
 
 Tell = Callable[[str], None]
+Select = Callable[[Catalog, Sequence[str], bool], Selection]
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,11 @@ def open_plan(request: Request, tell: Tell = lambda note: None) -> Iterator[Plan
         yield make_plan(request, catalog, tell)
 
 
-def make_plan(request: Request, catalog: Catalog, tell: Tell) -> Plan:
+def make_plan(request: Request, catalog: Catalog, tell: Tell, select: Select = Selection) -> Plan:
     """Cheap checks come first, then the data, and last the imports, which take seconds."""
     suite = suite_for(request, catalog)
     cases = select_cases(suite, request, catalog)
-    selection = Selection(catalog, request.backends, suite.shipped)
+    selection = select(catalog, request.backends, suite.shipped)
     names = {case: selection.names(case) for case in cases}
     _require_within_limits([(case, len(names[case])) for case in cases])
     runnable = [case for case in cases if names[case]]
@@ -68,7 +69,7 @@ def make_plan(request: Request, catalog: Catalog, tell: Tell) -> Plan:
     problems = Problems(catalog.data, request.seed)
     fitting = _fitting(runnable, request, problems, tell)
 
-    plugins = catalog.plugins(dict.fromkeys(name for case in fitting for name in names[case]))
+    plugins = selection.open(dict.fromkeys(name for case in fitting for name in names[case]))
     lineups = [Lineup(case, list(selection.entrants(case, plugins))) for case in fitting]
     lineups = [lineup for lineup in lineups if lineup.entrants]
     _require_within_limits([(lineup.case, len(lineup.entrants)) for lineup in lineups])
