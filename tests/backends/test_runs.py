@@ -4,6 +4,8 @@ import pytest
 
 import bakeoff
 
+SMALL = {"sample": 200, "perplexity": 15, "iterations": 500, "learning_rate": 8}
+
 
 @pytest.fixture
 def run(tmp_path):
@@ -27,8 +29,8 @@ def run(tmp_path):
     ("backends", "task", "params"),
     [
         (["ydf"], "build_tree", {}),
-        (["fitsne"], "tsne", {"sample": 100, "iterations": 500}),
-        (["sklearn", "opentsne", "h2pack", "torch"], "tsne", {"sample": 100, "iterations": 500}),
+        (["fitsne"], "tsne", SMALL),
+        (["sklearn", "opentsne", "h2pack", "torch"], "tsne", SMALL),
     ],
 )
 def test_libraries_are_right_in_a_worker_and_leave_their_inputs_alone(run, backends, task, params):

@@ -68,7 +68,8 @@ def test_both_kinds_of_repulsion_match_the_sum_over_pairs(device, dimensions, sp
 def test_the_judge_accepts_an_embedding_made_on_the_mesh(device, digits, monkeypatch):
     monkeypatch.setattr(repulsion, "PAIRS_PER_NODE", 0)
     case = {"X": digits, "init": points(200, 2, 1e-4), "perplexity": 30.0, "iterations": 500}
-    Y = devices.call_on(device.type, descent.embed, *case.values(), 50.0, 12.0)
+    case |= {"learning_rate": 8.0, "exaggeration": 12.0}
+    Y = devices.call_on(device.type, descent.embed, *case.values())
     assert not bakeoff.judge("tsne", Y, **case).reasons
 
 

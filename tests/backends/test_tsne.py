@@ -16,6 +16,8 @@ TAKE_A_START = ["sklearn", "fitsne", "opentsne", "torch", TORCH_CUDA]
 # None of the values is a library's default.
 CREEP = {"perplexity": 8.0, "iterations": 260, "learning_rate": 0.01, "exaggeration": 4.0}
 SAME_PATH = 0.12
+# On so few rows the default rate is unstable, and the last bits of a sum would decide the result.
+SETTLE = {"perplexity": 20.0, "iterations": 500, "learning_rate": 8.0}
 
 
 def start(rows, dimensions=2, spread=1e-4):
@@ -56,25 +58,28 @@ def test_a_wrong_setting_leaves_the_references_path(digits, slip):
     assert distance_from_reference(Y, X, init) > SAME_PATH
 
 
-@pytest.mark.parametrize("solve", ["numpy", "h2pack", *TAKE_A_START], indirect=True)
-def test_the_judge_accepts_its_digits(solve, digits):
-    case = {"X": digits, "init": start(200), "perplexity": 20.0, "iterations": 500}
-    verdict = bakeoff.judge("tsne", solve("tsne", **case), **case)
-    assert not verdict.reasons
-    assert verdict.metrics["trustworthiness"] > 0.98
-
-
 @pytest.mark.parametrize(
-    "solve", ["numpy", "opentsne", "h2pack", "torch", TORCH_CUDA], indirect=True
+    ("solve", "dimensions"),
+    [
+        *((name, 2) for name in ("sklearn", "fitsne", "opentsne", "h2pack", "torch")),
+        *((name, 3) for name in ("opentsne", "h2pack", "torch")),
+        *(pytest.param("torch-cuda", dimensions, marks=pytest.mark.gpu) for dimensions in (2, 3)),
+    ],
+    indirect=["solve"],
 )
-def test_the_judge_accepts_its_three_dimensions(solve, digits):
-    case = {"X": digits[:120], "init": start(120, 3), "perplexity": 20.0, "iterations": 500}
-    assert not bakeoff.judge("tsne", solve("tsne", **case), **case).reasons
+def test_it_embeds_digits_as_well_as_the_reference(solve, digits, dimensions):
+    case = {"X": digits, "init": start(200, dimensions), **SETTLE}
+    verdict = bakeoff.judge("tsne", solve("tsne", **case), **case)
+    reference = bakeoff.judge("tsne", bakeoff.call("numpy", "tsne", **case), **case)
+    assert not verdict.reasons
+    assert not reference.reasons
+    assert verdict.metrics["kl"] == pytest.approx(reference.metrics["kl"], rel=0.15)
+    assert verdict.metrics["trustworthiness"] > 0.98
 
 
 @pytest.mark.parametrize("solve", ["h2pack", *TAKE_A_START], indirect=True)
 def test_a_seed_repeats(solve, digits):
-    case = {"X": digits[:60], "init": start(60), "perplexity": 10.0, "iterations": 251, "seed": 7}
+    case = {"X": digits[:60], "init": start(60), **CREEP, "learning_rate": 1.0, "seed": 7}
     assert np.array_equal(solve("tsne", **case), solve("tsne", **case))
 
 
