@@ -12,6 +12,7 @@ from bakeoff.store.trial import FAILURES
 
 # A lead that changes hands more often than this does not follow the size.
 _MOST_SIZE_RANGES = 3
+_NOTICEABLE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,19 @@ class Pick:
     def rows(self) -> tuple[int, int] | None:
         sizes = [contest.rows for contest in self.contests if contest.rows is not None]
         return (min(sizes), max(sizes)) if len(sizes) == len(self.contests) else None
+
+    @property
+    def slow_starts(self) -> tuple[CellSummary, ...]:
+        """Its cells whose first call took noticeably longer than the runner-up's."""
+        return tuple(
+            cell
+            for contest in self.contests
+            for rival in contest.cells
+            if rival.backend == contest.verdict.runner_up and rival.first_seconds
+            for cell in contest.cells
+            if cell.backend in self.backends
+            and (cell.first_seconds or 0) > rival.first_seconds + _NOTICEABLE_SECONDS
+        )
 
     @property
     def outright(self) -> tuple[Contest, ...]:

@@ -14,7 +14,7 @@ from bakeoff.report.document import Chart, printable
 
 Spec = dict[str, Any]
 
-POINT = {"type": "point", "filled": True, "size": 90, "opacity": 1}
+POINT = {"type": "point", "filled": True, "size": 120, "opacity": 1}
 
 _TEXT = {"labelFontSize": 13, "titleFontSize": 13, "labelColor": palette.MUTED}
 _STYLE = {
@@ -27,6 +27,7 @@ _STYLE = {
         "titleColor": palette.INK,
         "titleFontWeight": "normal",
         "titleLimit": 380,
+        "titlePadding": 10,
         "gridColor": palette.GRID,
         "labelPadding": 6,
         "domain": False,

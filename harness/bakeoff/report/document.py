@@ -115,7 +115,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Panel:
-    """One picture of a Drawing: an SVG element, and its size in pixels."""
+    """One picture of a Drawing: an SVG element, its size in pixels, and a listing to go below."""
 
     title: str
     svg: str
@@ -124,6 +124,7 @@ class Panel:
     caption: str = ""
     tone: Tone = Tone.PLAIN
     backend: str | None = None
+    listing: str = ""
 
 
 @dataclass(frozen=True)

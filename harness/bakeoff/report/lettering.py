@@ -22,7 +22,7 @@ class Label:
 
 def text_width(text: str, size: int) -> int:
     """Pixels that are enough for ordinary text in a sans-serif font."""
-    return math.ceil(0.58 * size * cell_len(printable(text)))
+    return math.ceil(0.6 * size * cell_len(printable(text)))
 
 
 def shortened(text: str, most: int) -> str:
@@ -35,7 +35,7 @@ def uncrowded(labels: Iterable[Label], size: int, side: int) -> Iterator[Label]:
     """Each label that covers no earlier one, nudged to lie within a square of this side."""
     placed: list[tuple[float, float, float]] = []
     for label in labels:
-        reach = text_width(label.text, size) / 2 + 1
+        reach = text_width(label.text, size) / 2 + 2
         x, y = min(max(label.x, reach), side - reach), min(max(label.y, size), side - size)
         if all(abs(y - v) > size or abs(x - u) > reach + other for u, v, other in placed):
             placed.append((x, y, reach))

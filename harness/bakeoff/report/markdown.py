@@ -59,9 +59,18 @@ def _blocks(blocks: Sequence[Block], level: int, locate: Locate | None) -> Itera
             case Code():
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
                 yield f"{fence}text\n{printable(block.text)}\n{fence}"
-            case Chart() | Drawing() if locate:
-                yield _paragraph(Paragraph(block.caption, block.title))
-                yield f"![{_text(block.title)}]({quote(locate(block))})"
+            case Chart() | Drawing():
+                yield from _figure(block, level, locate)
+
+
+def _figure(figure: Figure, level: int, locate: Locate | None) -> Iterator[str]:
+    if locate:
+        yield _paragraph(Paragraph(figure.caption, figure.title))
+        yield f"![{_text(figure.title)}]({quote(locate(figure))})"
+    for panel in figure.panels if isinstance(figure, Drawing) else ():
+        if panel.listing:
+            heading = Paragraph(panel.caption, f"{panel.title}:")
+            yield from _blocks([heading, Code(panel.listing)], level, locate)
 
 
 def _section(section: Section, level: int, locate: Locate | None) -> Iterator[str]:

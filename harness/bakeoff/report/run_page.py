@@ -12,7 +12,7 @@ from bakeoff.report import units, wording
 from bakeoff.report.document import Block, Document, Notes, Paragraph, Section, Tone
 from bakeoff.report.outputs import output_blocks
 from bakeoff.report.provenance import provenance, subtitle
-from bakeoff.report.scaling import series_blocks
+from bakeoff.report.scaling import series_section
 from bakeoff.report.tables import full_table, matrix
 from bakeoff.report.trade_off import front_in_words, trade_off_chart
 from bakeoff.report.verdicts import failures, verdicts
@@ -28,7 +28,12 @@ Anchors = Mapping[tuple[str, int], str]
 _HOW_TO_READ = (
     "Time is the median warm call, ± half the range of the trials. A speed-up has its 95% interval."
     " The first call is cold, and includes any compilation. Memory is the peak rise during a warm"
-    " call. Only right answers are timed and ranked."
+    " call. Only right answers are ranked. With one or two trials, an interval rests mostly on the"
+    " spread that such timings usually have."
+)
+_ON_EXPONENTS = (
+    "An exponent is the slope on log axes over the three largest sizes: 0 is a fixed cost, 1 is"
+    " linear and 2 is quadratic."
 )
 
 
@@ -75,16 +80,14 @@ def _problems(summary: RunSummary, anchors: Anchors) -> Iterator[Section]:
 
 
 def _scaling(summary: RunSummary, found: Sequence[Series]) -> Iterator[Section]:
-    sections: list[Block] = []
-    for number, series in enumerate(found, 1):
-        first = series.contests[0]
-        name = wording.setting(series.name, first.threads, first.machine, summary)
-        blocks = series_blocks(series, f"scaling-{number}", drawn=number <= MOST_DRAWN_SERIES)
-        sections.append(Section(name, list(blocks)))
+    sections: list[Block] = [
+        series_section(series, summary, f"scaling-{n}" if n <= MOST_DRAWN_SERIES else None)
+        for n, series in enumerate(found, 1)
+    ]
     if len(found) > MOST_DRAWN_SERIES:
         sections.append(_left_out(MOST_DRAWN_SERIES, "series"))
     if sections:
-        yield Section("Scaling", sections, "scaling")
+        yield Section("Scaling", [Paragraph(_ON_EXPONENTS, tone=Tone.MUTED), *sections], "scaling")
 
 
 def _tasks(
@@ -131,9 +134,7 @@ def _glossary(contests: Sequence[Contest]) -> Notes:
 
 
 def _case(contest: Contest, summary: RunSummary, anchor: str, drawn: bool, fold: bool) -> Section:
-    present = [cell for cell in contest.cells if cell.status != Status.UNAVAILABLE]
-    notes = [remark for cell in present for remark in wording.remarks(cell)]
-    notes += wording.small_print(contest)
+    notes = [*wording.contest_remarks(contest), *wording.small_print(contest)]
     blocks: list[Block] = [wording.verdict(contest), full_table(contest), Notes(notes)]
     if drawn:
         blocks += output_blocks(contest, anchor)

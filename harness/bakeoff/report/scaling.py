@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 
 from bakeoff.analysis.cells import grouped
+from bakeoff.analysis.ranking import RunSummary
 from bakeoff.analysis.scaling import Crossing, Growth, Series
-from bakeoff.report import charts, palette, units
-from bakeoff.report.document import Block, Chart, Column, Entry, Notes, Paragraph, Table
+from bakeoff.report import charts, palette, units, wording
+from bakeoff.report.document import Chart, Column, Entry, Notes, Paragraph, Section, Table
 
 Curves = Mapping[str, Mapping[int, float]]
 
 
-def series_blocks(series: Series, name: str, drawn: bool) -> Iterator[Block]:
-    if drawn:
-        yield from _charts(series, name)
-    yield _exponents(series)
+def series_section(series: Series, summary: RunSummary, figures: str | None) -> Section:
+    """``figures`` starts the name of each chart. With None, there are no charts."""
+    drawn = list(_charts(series, figures)) if figures else []
     by_backend = grouped(series.crossings, lambda crossing: crossing.overtaker)
     notes = [
         Paragraph(f"{units.listed(list(map(_passing, crossings)))}.", f"{backend} overtakes")
         for backend, crossings in by_backend.items()
     ]
-    yield Notes(notes or [Paragraph("No backend clearly overtakes another at these sizes.")])
+    crossings = Notes(notes or [Paragraph("No backend clearly overtakes another at these sizes.")])
+    first = series.contests[0]
+    name = wording.setting(series.name, first.threads, first.machine, summary)
+    return Section(name, [*drawn, _exponents(series), crossings])
 
 
 def _passing(crossing: Crossing) -> str:
@@ -53,7 +56,7 @@ def _charts(series: Series, name: str) -> Iterator[Chart]:
     layers = _layers(times, x, "time", units.duration, units.round_duration)
     caption = "A slope of 1 is linear."
     if series.crossings:
-        ring = {"type": "point", "size": 130, "strokeWidth": 1, "stroke": palette.INK, "opacity": 1}
+        ring = {"type": "point", "size": 220, "strokeWidth": 1, "stroke": palette.INK, "opacity": 1}
         rows = [
             {"rows": c.rows, "value": c.seconds, "hint": f"{c.overtaker} overtakes {_passing(c)}"}
             for c in series.crossings
@@ -84,5 +87,5 @@ def _layers(
     look = charts.by_backend(list(curves))
     return [
         charts.layer({"type": "line", "strokeWidth": 1.5}, plain, x=x, y=y, color=look["color"]),
-        charts.layer({**charts.POINT, "size": 70}, hinted, x=x, y=y, **look),
+        charts.layer({**charts.POINT, "size": 90}, hinted, x=x, y=y, **look),
     ]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import chain
 
-from bakeoff.analysis.cells import CellSummary
+from bakeoff.analysis.cells import CellSummary, grouped
 from bakeoff.analysis.ranking import Contest, RunSummary, times_longer
 from bakeoff.report import units, wording
 from bakeoff.report.document import Column, Entry, Table, Tone
@@ -50,8 +51,8 @@ def full_table(contest: Contest) -> Table:
         Column("backend"),
         Column("status"),
         Column("time", numeric=True, hint="the median warm call, ± half the trials' range"),
-        Column("each trial", detail=scale, drawn=True),
         Column("speed-up", numeric=True, detail=over, hint="with a 95% interval"),
+        Column("each trial", detail=scale, drawn=True),
         Column("first call", numeric=True, hint="the cold call, with any compilation"),
         Column("memory", numeric=True, hint="the peak rise during a warm call"),
         *(Column(metric.name, numeric=True, hint=metric.help) for metric in contest.metrics),
@@ -61,12 +62,12 @@ def full_table(contest: Contest) -> Table:
             Entry(cell.backend, backend=cell.backend),
             _status(cell),
             _time(cell),
+            _speedup(cell),
             Entry(
                 backend=cell.backend,
                 dots=[math.log(time / low, high / low) for time in cell.times.values()],
                 hint=", ".join(map(units.duration, cell.times.values())),
             ),
-            _speedup(cell),
             Entry(units.duration(cell.first_seconds), sort=cell.first_seconds),
             _memory(cell),
             *_metrics(cell, contest.metrics),
@@ -84,7 +85,8 @@ def matrix(summary: RunSummary, anchor: Callable[[Contest], str]) -> Table:
     running = {cell.backend for cell in summary.cells if cell.status != Status.UNAVAILABLE}
     names = sorted(backends, key=lambda name: name not in running)
     rows = []
-    for contest in summary.contests:
+    by_task = grouped(summary.contests, lambda contest: contest.task)
+    for contest in chain.from_iterable(by_task.values()):
         entries = {cell.backend: _standing(cell, contest) for cell in contest.cells}
         case = Entry(wording.contest_name(contest), link=anchor(contest))
         rows.append([case, *(entries.get(name, Entry()) for name in names)])

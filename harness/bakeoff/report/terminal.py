@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from rich import table as rich_table
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from bakeoff.analysis.ranking import RunSummary
+from bakeoff.analysis.scaling import find_series
 from bakeoff.report import wording
 from bakeoff.report.document import (
     Block,
@@ -22,9 +22,9 @@ from bakeoff.report.document import (
     Tone,
     printable,
 )
+from bakeoff.report.scaling import series_section
 from bakeoff.report.tables import brief_table
 from bakeoff.report.verdicts import failures, verdicts
-from bakeoff.store.trial import Status
 
 _STYLES = {
     Tone.PLAIN: "",
@@ -41,12 +41,16 @@ def print_run(summary: RunSummary, console: Console | None = None) -> None:
 
 
 def _run_blocks(summary: RunSummary) -> Iterator[Block]:
+    said: set[Paragraph] = set()
     for contest in summary.contests:
-        present = [cell for cell in contest.cells if cell.status != Status.UNAVAILABLE]
-        remarks = Notes([remark for cell in present for remark in wording.remarks(cell)])
-        blocks: list[Block] = [brief_table(contest), wording.verdict(contest), remarks]
+        small_print = [note for note in wording.small_print(contest) if note not in said]
+        said.update(small_print)
+        notes = Notes([*wording.contest_remarks(contest), *small_print])
+        blocks: list[Block] = [brief_table(contest), wording.verdict(contest), notes]
         name = wording.setting(contest.case, contest.threads, contest.machine, summary)
         yield Section(name, blocks)
+    for series in find_series(summary):
+        yield series_section(series, summary, figures=None)
     if len(summary.contests) > 1:
         yield Section("Verdicts", [Notes(verdicts(summary))])
     yield Notes(list(wording.unavailable(summary.cells)), headline=True)
@@ -67,12 +71,18 @@ def print_blocks(blocks: Sequence[Block], console: Console | None = None) -> Non
             case Table():
                 console.print(_table(block.text_only()))
             case Paragraph():
-                console.print(_paragraph(block))
+                _print_wrapped(_paragraph(block), 0, console)
             case Notes():
                 for item in block.items:
-                    console.print(Padding.indent(_paragraph(item), 0 if block.headline else 2))
+                    _print_wrapped(_paragraph(item), 0 if block.headline else 2, console)
             case Code():
                 console.print(_text(block.text), soft_wrap=True)
+
+
+def _print_wrapped(text: Text, indent: int, console: Console) -> None:
+    for line in text.wrap(console, max(console.width - indent, 1)):
+        line.rstrip()
+        console.print(Text(" " * indent) + line)
 
 
 def _text(text: str, style: str = "") -> Text:

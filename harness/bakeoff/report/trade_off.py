@@ -45,7 +45,7 @@ def trade_off_chart(choice: TradeOff, name: str) -> Chart:
     }
     front = [{"seconds": point.seconds, "quality": point.quality} for point in choice.front]
     line = {"type": "line", "interpolate": "step-after", "strokeDash": [4, 3], "strokeWidth": 1}
-    ring = {"type": "point", "size": 380, "strokeWidth": 1, "opacity": 1}
+    ring = {"type": "point", "size": 480, "strokeWidth": 1, "opacity": 1}
     layers = [
         charts.layer({**line, "stroke": palette.MUTED}, front, **axes),
         charts.layer({**ring, "stroke": palette.MUTED}, front, **axes),

@@ -110,6 +110,10 @@ def _caveats(advice: Advice) -> Iterator[str]:
     for name, cells in grouped(advice.setbacks, lambda cell: cell.backend).items():
         verb = "failed" if any(cell.status in FAILURES for cell in cells) else "fell short"
         yield f"But {name} {verb}: {_mishaps(cells)}."
+    slow_starts = (cell for pick in advice.picks for cell in pick.slow_starts)
+    for name, cells in grouped(slow_starts, lambda cell: cell.backend).items():
+        longest = units.duration(max(cell.first_seconds or 0 for cell in cells))
+        yield f"The first call of {name} takes {'up to ' * (len(cells) > 1)}{longest}."
     quickest = (contest.cells[0] for contest in advice.contests if contest.verdict.leaders)
     for name, cells in grouped((c for c in quickest if c.barred), lambda c: c.backend).items():
         where = units.counted(len(cells), "case")

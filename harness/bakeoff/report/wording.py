@@ -55,7 +55,8 @@ def verdict(contest: Contest) -> Paragraph:
         case Outcome.TOO_CLOSE:
             lead, tone = f"Too close to call between {units.listed(decision.leaders)}:", Tone.PLAIN
             needed = decision.trials_to_settle
-            text = f"{needed} trials might settle it." if needed else "more trials would not help."
+            text = f"{needed} trials might" if needed else "more trials are unlikely to"
+            text += " settle it."
         case Outcome.NOT_COMPARABLE:
             lead, tone = "No winner:", Tone.WARN
             text = "the backends did not take turns on one machine."
@@ -107,6 +108,12 @@ def remarks(cell: CellSummary) -> Iterator[Paragraph]:
     if cell.interrupted:
         done = f"{len(cell.trials)} of {cell.planned} trials finished."
         yield Paragraph(done, f"{name} interrupted:", Tone.WARN)
+
+
+def contest_remarks(contest: Contest) -> list[Paragraph]:
+    """The remarks on its cells, but for those that cannot run at all, which are made once a run."""
+    present = (cell for cell in contest.cells if cell.status != Status.UNAVAILABLE)
+    return [remark for cell in present for remark in remarks(cell)]
 
 
 def unavailable(cells: Sequence[CellSummary]) -> Iterator[Paragraph]:

@@ -20,12 +20,12 @@ from bakeoff.report.lettering import Label, shortened, uncrowded
 from bakeoff.report.outputs.stored import Context, Outputs, name_of
 from bakeoff.report.templates import render
 
-_SIDE = 300
-_PIXELS = 600
+_SIDE = 326
+_SIDE_WITH_WORDS = 480
 _AXIS_WIDTH = 40
 _AXIS_HEIGHT = 24
-_FONT_SIZE = 11
-_MOST_WORDS = 70
+_FONT_SIZE = 12
+_MOST_WORDS = 120
 _WORDS_TRIED = 400
 _MOST_CLASSES_NAMED = 12
 
@@ -55,12 +55,12 @@ class _Frame:
         with np.errstate(over="ignore"):
             return (points - (self.left, self.bottom + self.side)) / (self.side, -self.side)
 
-    def ticks(self, start: float) -> list[tuple[str, float]]:
+    def ticks(self, start: float, pixels: int) -> list[tuple[str, float]]:
         """Round values along the axis that begins at ``start``, and their pixels from there."""
         power = 10.0 ** math.floor(math.log10(self.side / 6))
         step = next(n * power for n in (1, 2, 5, 10) if n * power >= self.side / 6)
         steps = range(math.ceil(start / step), math.floor((start + self.side) / step) + 1)
-        return [(f"{n * step:g}", (n * step - start) / self.side * _SIDE) for n in steps]
+        return [(f"{n * step:g}", (n * step - start) / self.side * pixels) for n in steps]
 
 
 @dataclass(frozen=True)
@@ -121,24 +121,26 @@ def _panel(
         classes, context = _classes({}, len(points)), {}
     shares = frame.shares(points)
     seen = np.flatnonzero(((shares >= 0) & (shares <= 1)).all(axis=1))
-    width, height = _SIDE + _AXIS_WIDTH + 6, _SIDE + _AXIS_HEIGHT
     words = context.get("row_names")
     if words is not None and words.shape == (len(points),):
-        labels, size = _words(shares * _SIDE, seen, words), _FONT_SIZE
+        side = _SIDE_WITH_WORDS
+        labels = _words(shares[seen] * side, words[seen])
     else:
-        labels, size = _class_names(shares[seen] * _SIDE, classes, seen), _FONT_SIZE + 1
+        side = _SIDE
+        labels = _class_names(shares[seen] * side, classes.codes[seen], classes.names)
+    width, height = side + _AXIS_WIDTH + 6, side + _AXIS_HEIGHT
     svg = render(
         "embedding.svg",
         title=cell.backend,
         width=width,
         height=height,
         margin=_AXIS_WIDTH,
-        side=_SIDE,
-        across=frame.ticks(frame.left),
-        up=frame.ticks(frame.bottom),
-        bitmap=base64.b64encode(_bitmap(shares[seen], classes.codes[seen])).decode(),
-        labels=list(uncrowded(labels, size, _SIDE))[:_MOST_WORDS],
-        size=size,
+        side=side,
+        across=frame.ticks(frame.left, side),
+        up=frame.ticks(frame.bottom, side),
+        bitmap=base64.b64encode(_bitmap(shares[seen], classes.codes[seen], 2 * side)).decode(),
+        labels=list(uncrowded(labels, _FONT_SIZE, side))[:_MOST_WORDS],
+        size=_FONT_SIZE,
     )
     facts = [units.duration(cell.seconds) if cell.ok else cell.status]
     facts += [f"{name} {units.number(value)}" for name, value in list(cell.metrics.items())[:1]]
@@ -148,18 +150,17 @@ def _panel(
     return Panel(cell.backend, svg, width, height, ", ".join(facts), tone, cell.backend)
 
 
-def _words(pixels: Points, seen: NDArray[np.intp], words: NDArray[Any]) -> Iterator[Label]:
+def _words(pixels: Points, words: NDArray[Any]) -> Iterator[Label]:
     """The first rows get the room first: files of word vectors start with the commonest words."""
-    for row in seen[:_WORDS_TRIED]:
-        yield Label(shortened(str(words[row]), 18), pixels[row, 0], pixels[row, 1] - 8)
+    for word, (x, y) in zip(words[:_WORDS_TRIED], pixels, strict=False):
+        yield Label(shortened(str(word), 18), x, y - 10)
 
 
-def _class_names(pixels: Points, classes: _Classes, seen: NDArray[np.intp]) -> Iterator[Label]:
+def _class_names(pixels: Points, codes: NDArray[np.intp], names: Sequence[str]) -> Iterator[Label]:
     """Each class's name on its cluster, if it has one, so that colour is not the only key."""
-    if len(classes.names) > _MOST_CLASSES_NAMED:
+    if len(names) > _MOST_CLASSES_NAMED:
         return
-    codes = classes.codes[seen]
-    for code, name in enumerate(classes.names):
+    for code, name in enumerate(names):
         if (codes == code).any():
             centre = np.median(pixels[codes == code], axis=0)
             nearest = np.argsort(np.square(pixels - centre).sum(axis=1))[: (codes == code).sum()]
@@ -167,17 +168,17 @@ def _class_names(pixels: Points, classes: _Classes, seen: NDArray[np.intp]) -> I
                 yield Label(shortened(name, 18), *centre)
 
 
-def _bitmap(shares: Points, codes: NDArray[np.intp]) -> bytes:
+def _bitmap(shares: Points, codes: NDArray[np.intp], side: int) -> bytes:
     """A PNG with a dot for each point, on a clear ground. More points get smaller dots."""
-    radius = float(np.clip(130 / math.sqrt(len(shares) + 1), 0.8, 6))
+    radius = float(np.clip(120 / math.sqrt(len(shares) + 1), 0.8, 5.5))
     reach = int(radius)
     offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
     offsets = offsets[np.hypot(*offsets.T) <= radius]
     # In the data's own order, the last class would hide the others.
     order = np.random.default_rng(0).permutation(len(shares))
-    centres = np.rint(shares[order] * (_PIXELS - 1)).astype(np.intp)
-    x, y = np.clip(centres[:, None] + offsets, 0, _PIXELS - 1).T
-    canvas = np.zeros((_PIXELS, _PIXELS), np.uint8)
+    centres = np.rint(shares[order] * (side - 1)).astype(np.intp)
+    x, y = np.clip(centres[:, None] + offsets, 0, side - 1).T
+    canvas = np.zeros((side, side), np.uint8)
     canvas[y.T, x.T] = codes[order, None] + 1
     image = Image.fromarray(canvas)
     image.putpalette(bytes.fromhex("ffffff" + "".join(c[1:] for c in palette.CLASS_COLOURS)))

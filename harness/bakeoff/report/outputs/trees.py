@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bakeoff.analysis.cells import CellSummary, grouped
+from bakeoff.analysis.cells import grouped
 from bakeoff.contract import Tree
 from bakeoff.report import units
-from bakeoff.report.document import Block, Code, Drawing, Panel, Paragraph, Section, Tone
+from bakeoff.report.document import Block, Code, Drawing, Panel, Section, Tone
 from bakeoff.report.lettering import shortened, text_width
 from bakeoff.report.outputs.stored import Context, Outputs, name_of
 from bakeoff.report.templates import render
@@ -64,16 +64,16 @@ def tree_blocks(outputs: Outputs, context: Context, name: str) -> Iterator[Block
         title = units.listed([cell.backend for cell in cells], most=len(cells))
         size = "1 leaf" if root.leaves == 1 else f"{root.leaves} leaves"
         caption, tone = (size, Tone.MUTED) if ok else (f"{size}, {cells[0].status}", Tone.BAD)
+        rules = "\n".join(_rules(root))
         if root.leaves <= MOST_DRAWN_LEAVES:
-            panels.append(_panel(root, cells, title, caption, tone))
-        rules = Code("\n".join(_rules(root)))
-        if root.leaves <= MOST_DRAWN_LEAVES and len(listings) < 2:
-            listings += [Paragraph(caption, f"Rules from {title}:"), rules]
+            backend = cells[0].backend if len(cells) == 1 else None
+            panels.append(Panel(title, *_picture(root, title), caption, tone, backend, rules))
         else:
-            listings.append(Section(f"Rules from {title}", [rules], "", caption, folded=True))
+            listings.append(Section(f"Rules from {title}", [Code(rules)], "", caption, folded=True))
     if panels:
-        caption = "Equal gains can make several trees right." if len(panels) > 1 else ""
-        yield Drawing(f"{name}-trees", "The trees." if caption else "The tree.", panels, caption)
+        several = sum(panel.tone is not Tone.BAD for panel in panels) > 1
+        caption = "Equal gains can make several trees right." if several else ""
+        yield Drawing(f"{name}-trees", "The trees, drawn and as rules.", panels, caption)
     yield from listings
 
 
@@ -93,7 +93,7 @@ def _node(tree: Tree, index: int, context: Context) -> Node:
 def _rules(node: Node, indent: str = "") -> Iterator[str]:
     text = " ".join(node.text.split())
     if not node.children:
-        yield f"{indent}→ {text}"
+        yield f"{indent}predict {text}"
         return
     for opening, child in zip((f"if {text}:", "else:"), node.children, strict=True):
         if child.children:
@@ -103,16 +103,14 @@ def _rules(node: Node, indent: str = "") -> Iterator[str]:
             yield f"{indent}{opening} {next(_rules(child))}"
 
 
-def _panel(root: Node, cells: Sequence[CellSummary], title: str, caption: str, tone: Tone) -> Panel:
+def _picture(root: Node, title: str) -> tuple[str, int, int]:
     top, _ = _place(root)
     boxes = list(_boxes(top, 0, 0))
     left = min(box.x - box.width / 2 for box in boxes) - 2
     width = round(max(box.x + box.width / 2 for box in boxes) + 2 - left)
     height = round(max(box.y for box in boxes)) + _BOX + 4
     svg = render("tree.svg", boxes=boxes, left=left, width=width, height=height, title=title)
-    return Panel(
-        title, svg, width, height, caption, tone, cells[0].backend if len(cells) == 1 else None
-    )
+    return svg, width, height
 
 
 def _place(node: Node) -> tuple[_Box, list[tuple[float, float]]]:

@@ -29,6 +29,14 @@ for (const mark of document.querySelectorAll(".chart path[aria-label]")) {
   mark.append(title);
 }
 
+// A case's name has no spaces, so a narrow screen would break it in the middle of a word.
+for (const name of document.querySelectorAll("h3, tbody th a, li a")) {
+  const text = name.firstChild;
+  if (text?.nodeType !== Node.TEXT_NODE) continue;
+  const parts = text.data.split(/(?<=[/:,])/);
+  text.replaceWith(...parts.flatMap((part) => [part, document.createElement("wbr")]));
+}
+
 function unfoldTarget() {
   const folded = document.getElementById(location.hash.slice(1))?.closest("details");
   if (folded) folded.open = true;
