@@ -64,19 +64,18 @@ class Selection:
 
     def entrants(self, case: Case, plugins: Mapping[str, Plugin]) -> Iterator[Entrant]:
         """``plugins`` holds each of ``names(case)``, opened."""
-        swept = {self._spelled(name): sweeps for name, sweeps in case.options.items()}
         for name in self.names(case):
-            plugin = plugins[name]
-            if case.task.name not in plugin.tasks:
-                continue
-            sweeps = swept.get(name) or swept.get(_bare(name), {})
-            if not plugin.failure:
-                offered = plugin.backend.options
-                sweeps = {
-                    spelled(f"option of {name}:", key, offered): sweeps[key] for key in sweeps
-                }
-            entrants = (Entrant(plugin, each, name in self.named) for each in combinations(sweeps))
-            yield from {entrant.label: entrant for entrant in entrants}.values()
+            if case.task.name in plugins[name].tasks:
+                yield from self._swept(case, name, plugins[name])
+
+    def _swept(self, case: Case, name: str, plugin: Plugin) -> Iterable[Entrant]:
+        swept = {self._spelled(each): sweeps for each, sweeps in case.options.items()}
+        sweeps = swept.get(name) or swept.get(_bare(name), {})
+        if not plugin.failure:
+            offered = plugin.backend.options
+            sweeps = {spelled(f"option of {name}:", key, offered): sweeps[key] for key in sweeps}
+        entrants = (Entrant(plugin, each, name in self.named) for each in combinations(sweeps))
+        return {entrant.label: entrant for entrant in entrants}.values()
 
     def _may_run(self, name: str, case: Case) -> bool:
         return self._catalog.may_implement(_bare(name), case.task.name)
