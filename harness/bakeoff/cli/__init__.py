@@ -14,7 +14,7 @@ import typer
 
 from bakeoff.errors import BadInput
 
-COMMANDS = ("run", "backends", "data", "report")
+COMMANDS = ("run", "backends", "data", "report", "history", "import_")
 
 
 class Stopped(BaseException):

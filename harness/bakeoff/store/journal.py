@@ -50,12 +50,13 @@ class Journal:
                 return
             self.close()  # Another run tidied it away before we held the lock.
 
-    def append(self, trial: Trial) -> None:
-        """Returns once the trial is on disk."""
-        record = {**vars(trial), "started": trial.started.isoformat()}
-        record |= {name: b64encode(record[name]).decode() for name in _BYTES if record[name]}
-        # The line break comes first, to end whatever a full disk or a kill left unfinished.
-        self._file.write(b"\n" + json.dumps(record, default=str).encode())
+    def append(self, *trials: Trial) -> None:
+        """Returns once the trials are on disk."""
+        for trial in trials:
+            record = {**vars(trial), "started": trial.started.isoformat()}
+            record |= {name: b64encode(record[name]).decode() for name in _BYTES if record[name]}
+            # The line break comes first, to end whatever a full disk or a kill left unfinished.
+            self._file.write(b"\n" + json.dumps(record, default=str).encode())
         self._file.flush()
         os.fsync(self._file.fileno())
 

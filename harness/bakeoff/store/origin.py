@@ -22,15 +22,16 @@ class Origin:
     def now(cls, command: str) -> Origin:
         started = datetime.now(UTC)
         run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        commit = _git("rev-parse", "--verify", "HEAD")
-        changes = _git("status", "--porcelain", "--untracked-files=no") if commit else None
+        commit = git_output("rev-parse", "--verify", "HEAD")
+        changes = git_output("status", "--porcelain", "--untracked-files=no") if commit else None
         return cls(run_id, started, command, commit, None if changes is None else bool(changes))
 
 
-def _git(*arguments: str) -> str | None:
+def git_output(*arguments: str, stdin: str = "") -> str | None:
+    """What git prints in the current folder; None if it fails, or is not installed."""
     try:
         command = ["git", "--no-optional-locks", *arguments]
-        done = subprocess.run(command, capture_output=True, check=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(command, input=stdin.encode(), capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return None
     return done.stdout.decode(errors="replace").strip()

@@ -1,0 +1,1 @@
+"""Each cell over the stored runs."""
