@@ -68,7 +68,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=int)
     parser.add_argument("--data", default="fashion-mnist:split=all")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "bakeoff-margins"))
+    parser.add_argument(
+        "--cache", type=Path, default=Path(tempfile.gettempdir(), "bakeoff-margins")
+    )
     given = parser.parse_args()
     cache = given.cache / f"{given.data.replace(':', '-')}-{given.rows}"
     problem = problem_for(given.data, given.rows)

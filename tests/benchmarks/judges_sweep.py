@@ -158,7 +158,9 @@ def main():
     units = {"tsne": "nats of kl_fall", "build_tree": "bits of regret"}
     print("| task | answers | the worst |\n|---|---|---|")
     for name, values in used.items():
-        print(f"| {name} | {len(values)} | {max(values):.2g} {units.get(name, 'of the tolerance')} |")
+        print(
+            f"| {name} | {len(values)} | {max(values):.2g} {units.get(name, 'of the tolerance')} |"
+        )
     print(f"{refused} of {sum(map(len, used.values()))} answers refused")
     return bool(refused or not used)
 

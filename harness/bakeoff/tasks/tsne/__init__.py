@@ -65,7 +65,9 @@ TSNE = Task(
     ),
     parameters=(
         Parameter("perplexity", float, 30.0, "at most (rows − 1) / 3", low=1),
-        Parameter("iterations", int, ITERATIONS, "the first 250 are exaggerated", low=1, high=100_000),
+        Parameter(
+            "iterations", int, ITERATIONS, "the first 250 are exaggerated", low=1, high=100_000
+        ),
         Parameter(
             "learning_rate",
             float,

@@ -35,11 +35,14 @@ MOST_TIED = 0.25
 # On fewer rows the least learning rate, 50, is so unstable that it flings honest points far out.
 FEWEST_STABLE_ROWS = 100
 LEAST_STABLE_PERPLEXITY = 5
-MORE_FALL_WHEN_UNSTABLE = 0.03
+# On fewer rows than this, what was flung out takes most of 1,000 iterations to settle.
+FEWEST_QUICK_ROWS = 200
+MORE_FALL_WHEN_UNSETTLED = 0.12
 # With neighbours this far apart, even noise has no gradient to speak of, so it is shrunk first.
 FAR_APART, WITHIN_REACH = 12.0, 4.0
 FALL_WHEN_SHRUNK, FALL_WHEN_FLUNG = 0.1, 0.75
 FLAT = 1e-6
+MOST_OWN_STEPS = 400
 
 
 class EmbeddingJudge:
@@ -85,6 +88,8 @@ class EmbeddingJudge:
             return Verdict(reasons=["returned its start, init, without moving it"])
         if self.tied > MOST_TIED:
             return self._beats_chance(Y, knn)
+        if self.iterations > EXAGGERATED_STEPS and kl > CLEAR_GAIN and not _axes(Y - Y[0], 0):
+            return Verdict(reasons=[f"all {self.rows:,} rows lie on one point, {Y[0].tolist()}"])
         if setting := self._unusual_setting():
             return self._beats_start(kl, setting)
         return self._converged(Y, kl)
@@ -110,9 +115,9 @@ class EmbeddingJudge:
         allowed, scale, causes = MOST_FALL + FALL_PER_TIE * self.tied, 1.0, []
         if allowed > 1.1 * MOST_FALL:
             causes.append(self._ties)
-        if not self.stable:
-            allowed += MORE_FALL_WHEN_UNSTABLE
-            causes.append(f"{self.rows} rows are too few to settle")
+        if self.iterations < ITERATIONS and self.rows < FEWEST_QUICK_ROWS:
+            allowed += MORE_FALL_WHEN_UNSETTLED
+            causes.append(f"so few rows may not settle in {self.iterations} iterations")
         if self.iterations < ITERATIONS and self.rows > 10_000:
             allowed += MOST_FALL * math.log10(self.rows / 10_000)
             causes.append(f"large data still spreads after {self.iterations} iterations")
@@ -165,12 +170,12 @@ class EmbeddingJudge:
     @cached_property
     def _honest_kl(self) -> float | None:
         """A KL that an honest run is sure to reach, or None if these settings promise nothing."""
-        # Libraries take up to 100 steps to recover from exaggeration, each in its own way.
-        steps = min(self.iterations, max(EXAGGERATED_STEPS, min(self.iterations - 100, 400)))
+        # Libraries recover from exaggeration at their own pace, so count on half of the later steps.
+        steps = min(self.iterations, (EXAGGERATED_STEPS + self.iterations) // 2, MOST_OWN_STEPS)
         if not self.stable:
             return None
         if self.rows > MOST_EXACT_ROWS:  # A descent of the judge's own would take too long.
-            sure = steps > EXAGGERATED_STEPS and 0.25 <= self._rate_ratio <= 8
+            sure = self.iterations >= MOST_OWN_STEPS and 0.25 <= self._rate_ratio <= 8
             return self._start_kl - 8 * CLEAR_GAIN if sure else None
         # Near the edge of stability one run is luck, so a second has a higher rate.
         runs = [
