@@ -13,3 +13,19 @@ class Failure(Exception):
         self.status = status
         self.message = message
         self.missing = missing
+
+
+class NotBuilt(Failure):
+    """The backend's environment, or its revision of the repository, could not be built."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Status.ERROR, message)
+        self.args = (message,)
+
+
+class Absent(Failure):
+    """The plugin, or a module of the repository that it needs, is not in that revision."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Status.UNAVAILABLE, message)
+        self.args = (message,)

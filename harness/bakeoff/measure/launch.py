@@ -5,15 +5,18 @@ from __future__ import annotations
 import json
 import os
 import sys
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
 from bakeoff.plan.request import TIMEOUT
 from bakeoff.store.machine import total_memory
+from bakeoff.worker.redirection import Redirection
 
 _BOOT = Path(__file__).parents[1] / "worker" / "boot.py"
-_LENT = ("bakeoff", "bakeoff_backends", "pluggy")
+# Workers take these from the host, wherever they run.
+HARNESS = ("bakeoff", "pluggy")
+_SHIPPED = "bakeoff_backends"
 _THREAD_POOLS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -48,10 +51,30 @@ class Limits:
 
 @dataclass(frozen=True)
 class Environment:
-    """Somewhere that a backend runs. ``where`` is what follows the @ in its name."""
+    """Somewhere that a backend runs. ``where`` is what follows the @ in its name.
+
+    The packages in the folders ``front`` take the place of installed ones. ``spare`` pairs a
+    package with the host's folder that it is taken from if this interpreter has none.
+    ``versions`` pairs names with what to store in place of the versions that workers find.
+    """
 
     where: str = ""
     python: str = sys.executable
+    front: tuple[str, ...] = ()
+    spare: tuple[tuple[str, str], ...] = ()
+    redirection: Redirection | None = None
+    versions: tuple[tuple[str, str], ...] = ()
+
+    def settings(self) -> dict[str, object]:
+        """For ``worker/boot.py``."""
+        # In bakeoff's own repository, the shipped backends are a revision's code like any other.
+        lent = HARNESS if self.redirection else (*HARNESS, _SHIPPED)
+        return {
+            "lent": {name: folder_above(name) for name in lent},
+            "front": self.front,
+            "spare": dict(self.spare),
+            "redirection": self.redirection and asdict(self.redirection),
+        }
 
 
 HERE = Environment()
@@ -76,7 +99,7 @@ class Launch:
             "folder": str(Path.cwd()),
             "target": self.target,
             "path": self.path,
-            "lent": {name: _folder_above(name) for name in _LENT},
+            **self.environment.settings(),
             "channel": channel,
             "scratch": str(scratch),
         }
@@ -86,7 +109,8 @@ class Launch:
         return {**os.environ, **dict.fromkeys(_THREAD_POOLS, str(self.threads)), **_ALLOCATOR}
 
 
-def _folder_above(package: str) -> str:
+def folder_above(package: str) -> str:
+    """The folder from which this process imports a top-level package or module."""
     spec = find_spec(package)
-    assert spec is not None and spec.origin is not None
-    return str(Path(spec.origin).parents[1])
+    assert spec is not None
+    return str(Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent)

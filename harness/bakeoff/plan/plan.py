@@ -52,7 +52,7 @@ def open_plan(request: Request, tell: Tell = lambda note: None) -> Iterator[Plan
     """
     limits = Limits.of(request.timeout, request.memory)
     threads = min(request.threads, default=THREADS.default)
-    with open_catalog(request.plugins, limits, threads) as catalog:
+    with open_catalog(request.plugins, limits, threads, tell) as catalog:
         yield make_plan(request, catalog, tell)
 
 

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from bakeoff.contract import Backend
 from bakeoff.hookspecs import EXTENSION_HOOKS
@@ -26,12 +27,22 @@ from bakeoff.plugins.sources import Source, find_sources
 from bakeoff.store.trial import Status
 from bakeoff.worker.faults import failure_message
 
+if TYPE_CHECKING:
+    from bakeoff.environments.elsewhere import Elsewhere
+
 
 class Catalog(Extensions):
     """``threads`` is the count that parents start with, so that the first cells find them warm."""
 
-    def __init__(self, sources: Sequence[Source], supervisor: Supervisor, threads: int) -> None:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        supervisor: Supervisor,
+        threads: int,
+        tell: Callable[[str], None] = lambda note: None,
+    ) -> None:
         super().__init__()
+        self._tell = tell
         self.supervisor = supervisor
         self._threads = threads
         self._shipped = {source.name: source for source in sources if source.shipped}
@@ -59,12 +70,33 @@ class Catalog(Extensions):
         return task in _outlined_hooks(self._shipped[name].target)
 
     def plugins(self, names: Iterable[str]) -> dict[str, Plugin]:
-        """The named backends, imported."""
-        names = list(names)
-        shipped = [name for name in names if name not in self.outsiders]
+        """The named backends, imported. A name may be ``NAME@WHERE``. Raises BadInput."""
+        parts = {name: name.partition("@") for name in names}
+        places = {where: self._elsewhere.parse(where) for _, at, where in parts.values() if at}
+        shipped = list({bare: None for bare, _, _ in parts.values() if bare not in self.outsiders})
         opened = self.open([(self.source(name), HERE) for name in shipped])
-        found = dict(zip(shipped, opened, strict=True)) | self.outsiders
-        return {name: found[name] for name in names}
+        here = dict(zip(shipped, opened, strict=True)) | self.outsiders
+        return {
+            name: self._elsewhere.plugin(here[bare], places[where]) if at else here[bare]
+            for name, (bare, at, where) in parts.items()
+        }
+
+    def working_tree(self, names: Iterable[str]) -> dict[str, Plugin]:
+        """As ``plugins``, for the head of a comparison with a revision: never a stale install."""
+        return {
+            name: plugin if "@" in name else self._elsewhere.working_tree(plugin)
+            for name, plugin in self.plugins(names).items()
+        }
+
+    def uses_repository(self, name: str) -> bool:
+        """Whether any of the backend's code is in the current repository. Raises BadInput."""
+        return bool(self._elsewhere.usage(self.plugins([name])[name]))
+
+    @cached_property
+    def _elsewhere(self) -> Elsewhere:
+        from bakeoff.environments.elsewhere import Elsewhere
+
+        return Elsewhere(lambda *backend: self.open([backend])[0], self._tell)
 
     def open(self, backends: Sequence[tuple[Source, Environment]]) -> list[Plugin]:
         """Import each backend in its environment, side by side."""
@@ -113,12 +145,15 @@ class Catalog(Extensions):
 
 @contextmanager
 def open_catalog(
-    plugins: Iterable[str | os.PathLike[str]] = (), limits: Limits | None = None, threads: int = 1
+    plugins: Iterable[str | os.PathLike[str]] = (),
+    limits: Limits | None = None,
+    threads: int = 1,
+    tell: Callable[[str], None] = lambda note: None,
 ) -> Iterator[Catalog]:
     """The installed plugins and ``plugins``. Their processes end with the block."""
     sources = find_sources(plugins)
     with Supervisor(limits or Limits()) as supervisor:
-        yield Catalog(sources, supervisor, threads)
+        yield Catalog(sources, supervisor, threads, tell)
 
 
 @cache

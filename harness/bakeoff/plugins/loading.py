@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -54,7 +55,9 @@ def _import_file(path: Path) -> ModuleType:
     # As for a script, modules beside the file can be imported. But a file named after the library
     # that it wraps, such as sklearn.py, must not hide that library.
     name = path.stem.replace(".", "_")
-    taken = sys.modules[name].__spec__ if name in sys.modules else find_spec(name)
+    taken = None
+    with suppress(ModuleNotFoundError):  # Under git:, for a module that the revision lacks.
+        taken = sys.modules[name].__spec__ if name in sys.modules else find_spec(name)
     hides = taken is not None and taken.origin != str(path)
     if str(path.parent) not in sys.path:
         sys.path.insert(len(sys.path) if hides else 0, str(path.parent))

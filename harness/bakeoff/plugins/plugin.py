@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+
+from packaging.utils import canonicalize_name
 
 from bakeoff.contract import PROJECT, Backend
 from bakeoff.errors import nearest
@@ -33,6 +36,7 @@ class Plugin:
     blas: str = ""
     files: Sequence[str] = ()
     code_hash: str = ""
+    modules: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -41,7 +45,8 @@ class Plugin:
     @property
     def version(self) -> str:
         required = [self.versions.get(name, "") for name in self.backend.requires]
-        return required[0] if required else self.source.version
+        own = self.versions.get(self.source.distribution or "", self.source.version)
+        return required[0] if required else own or self.versions.get("revision", "")[:10]
 
 
 def assess(
@@ -52,7 +57,7 @@ def assess(
     failure = introduction.failure
     if failure and failure.missing:
         remedy = _remedy(source, launch, outline.requires or [failure.missing.partition(".")[0]])
-        failure = Failure(failure.status, f"{failure.message}. {remedy}")
+        failure = Failure(failure.status, f"{failure.message}. {remedy}", failure.missing)
     if description is None:
         backend = Backend(outline.name or source.name, outline.requires)
         return Plugin(source, launch, backend, _tasks_meant(outline.hooks, tasks), failure)
@@ -64,6 +69,10 @@ def assess(
         return None
     hooks = [hook["name"] for hook in description["hooks"]]
     own = {source.distribution: source.version} if source.distribution else {}
+    versions = {PROJECT: _BAKEOFF_VERSION, **own, **description["versions"]}
+    spelling = {canonicalize_name(name): name for name in versions}
+    for name, replacement in launch.environment.versions:
+        versions[spelling.get(canonicalize_name(name), name)] = replacement
     return Plugin(
         source,
         launch,
@@ -72,10 +81,11 @@ def assess(
         else Backend(source.name),
         _tasks_meant(hooks, tasks) if failure else [name for name in tasks if name in hooks],
         failure,
-        {PROJECT: _BAKEOFF_VERSION, **own, **description["versions"]},
+        versions,
         description["blas"],
         description["files"],
         description["code_hash"],
+        description["modules"],
     )
 
 
@@ -86,7 +96,7 @@ def _tasks_meant(hooks: Sequence[str], tasks: Mapping[str, Task]) -> list[str]:
 
 
 def _remedy(source: Source, launch: Launch, requires: Sequence[str]) -> str:
-    if launch.environment.where:
+    if launch.environment.python != sys.executable:
         return f"Install {', '.join(requires)} in that environment"
     if source.shipped and "fitsne" in requires:
         return "In bakeoff's checkout, run: make setup (see docs/install.md to build it with pip)"

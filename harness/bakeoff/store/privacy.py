@@ -20,6 +20,7 @@ def scrub_paths(text: str) -> str:
     """For what the user typed: paths become relative, or start at ~, and name nobody."""
     if "/" not in text:
         return text
+    text = without_credentials(text)
     folders = {str(Path.cwd()): ".", sys.prefix: "<python>", sys.base_prefix: "<python>"}
     folders |= {os.path.expanduser(home): "~" for home in ("~", f"~{_user()}")}  # noqa: PTH111
     for folder in sorted(folders, key=len, reverse=True):
@@ -27,6 +28,11 @@ def scrub_paths(text: str) -> str:
             pattern = rf"(?<![\w.~>-]){re.escape(folder.rstrip('/'))}(?![\w-]|\.\w)"
             text = re.sub(pattern, folders[folder], text)
     return _PATH.sub(lambda path: _anonymous(path[0]), text)
+
+
+def without_credentials(text: str) -> str:
+    """An address may carry a token before its host."""
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
 
 
 def scrub_message(text: str) -> str:

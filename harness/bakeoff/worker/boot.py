@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
@@ -22,12 +24,42 @@ class _Lender:
         return PathFinder.find_spec(name, [self._folders[name]]) if name in self._folders else None
 
 
-def main() -> None:
-    settings = json.loads(sys.argv[1])
+class _Overlay:
+    """Lets what was built for this environment win over an editable install's own finder."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self._folders = folders
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        inside = [folder for folder in path or () if str(folder).startswith(tuple(self._folders))]
+        spec = PathFinder.find_spec(name, self._folders if path is None else inside)
+        return spec if spec and spec.origin else None
+
+
+def _arrange_imports(settings: dict[str, Any]) -> None:
     if not getattr(sys.flags, "safe_path", False):
         del sys.path[0]
-    sys.path[:0] = settings["path"]
-    sys.meta_path.insert(0, _Lender(settings["lent"]))
+    front: list[str] = settings["front"]
+    sys.path[:0] = [*front, *settings["path"]]
+    finders: list[Any] = [_Lender(settings["lent"]), *([_Overlay(front)] if front else [])]
+    sys.meta_path[:0] = finders
+    sys.meta_path.append(_Lender(settings["spare"]))
+    for folder in front:
+        site.addsitedir(folder)
+    moved = []
+    if redirection := settings["redirection"]:
+        from bakeoff.worker.redirection import Redirection, Redirector, WorkingTree
+
+        tree = WorkingTree(**redirection["tree"])
+        moved = Redirector(Redirection(tree, redirection["checkout"])).install(len(finders))
+    if front or moved:  # For any Python that the backend starts.
+        folders = [*front, *moved, os.environ.get("PYTHONPATH")]
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+
+def main() -> None:
+    settings = json.loads(sys.argv[1])
+    _arrange_imports(settings)
     if settings["role"] == "warden":
         from bakeoff.worker.warden import guard
 

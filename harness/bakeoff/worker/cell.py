@@ -16,6 +16,7 @@ from bakeoff.worker.demand import Demand
 from bakeoff.worker.faults import Misconduct, failure_message
 from bakeoff.worker.hook import Call, Hook
 from bakeoff.worker.inputs import Arrays, Inputs
+from bakeoff.worker.redirection import require_no_working_tree
 
 Reply = tuple[Message, bytes]
 
@@ -31,7 +32,10 @@ def serve_cell(channel: Channel, plugin: LoadedPlugin) -> NoReturn:
             request, _ = channel.receive()
             kind = request.pop("kind")
             try:
-                message, payload = getattr(cell, kind)(**request)
+                try:
+                    message, payload = getattr(cell, kind)(**request)
+                finally:
+                    require_no_working_tree()
             except BaseException as error:
                 message, payload = failure_message(error, importing=kind == "probe"), b""
             if os.getpid() != pid:  # The hook forked, and its child has come back here too.

@@ -17,6 +17,7 @@ import numpy as np
 
 from bakeoff.contract import Backend
 from bakeoff.plugins.loading import LoadedPlugin
+from bakeoff.worker.redirection import is_installed, module_file
 
 
 def describe(plugin: LoadedPlugin) -> dict[str, Any]:
@@ -42,6 +43,7 @@ def describe(plugin: LoadedPlugin) -> dict[str, Any]:
             **{name: metadata.version(name) for name in required},
         },
         "blas": f"{blas.get('name', '')} {blas.get('version', '')}".strip(),
+        "modules": sorted({name.partition(".")[0] for name in sys.modules.copy()}),
         "files": [str(path) for path in files],
         "code_hash": digest.hexdigest()[:16],
     }
@@ -53,11 +55,9 @@ def own_files(plugin: LoadedPlugin) -> list[Path]:
     package = plugin.module.__name__.partition(".")[0]
     files = []
     for name, module in sorted(sys.modules.copy().items()):
-        # Asking a lazy module for a missing attribute could import more.
-        file = vars(module).get("__file__") if inspect.ismodule(module) else None
-        if not isinstance(file, str):
+        if not (file := module_file(module)):
             continue
-        installed = "-packages/" in file or file.startswith(released)
+        installed = is_installed(file) or file.startswith(released)
         if (not installed or name.partition(".")[0] == package) and Path(file).is_file():
             files.append(Path(file))
     return files

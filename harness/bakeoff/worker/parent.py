@@ -24,6 +24,7 @@ from bakeoff.worker.cell import serve_cell
 from bakeoff.worker.channel import Channel
 from bakeoff.worker.description import describe
 from bakeoff.worker.faults import failure_message
+from bakeoff.worker.redirection import require_no_working_tree
 
 
 def serve_parent(channel: Channel, settings: dict[str, Any]) -> NoReturn:
@@ -35,6 +36,7 @@ def serve_parent(channel: Channel, settings: dict[str, Any]) -> NoReturn:
             outline = read_outline(source_file(settings["target"]))
             channel.send({"kind": "outline", **asdict(outline)})
             plugin = load_plugin(settings["target"])
+            require_no_working_tree()
             description = describe(plugin)
         except BaseException as error:
             channel.send(failure_message(error, importing=True))
