@@ -12,7 +12,7 @@ import numpy as np
 
 from bakeoff_backends.numba.embedding.affinities import Affinities
 from bakeoff_backends.numba.embedding.attraction import attract
-from bakeoff_backends.numba.embedding.hierarchy import Hierarchy, empty_hierarchy, refit
+from bakeoff_backends.numba.embedding.hierarchy import Hierarchy, empty_hierarchy, mean_and_deviation, refit
 from bakeoff_backends.numba.embedding.repulsion import repel
 from bakeoff_backends.numba.inputs import Array
 from bakeoff_backends.numba.jit import kernel, subroutine
@@ -21,6 +21,8 @@ from bakeoff_backends.numba.tickets import NONE, finish, share_out, take
 from bakeoff_backends.numba.vectors import raw
 
 _EARLY_ITERATIONS = 250
+_LEAST_DEVIATION = 1e-8
+_NUDGE = 1e-5
 _ROWS_PER_JOB = 96
 _JOBS_PER_THREAD = 32
 _MOVES_PER_BATCH = 500_000
@@ -104,6 +106,8 @@ def _work(
             repel(first, last, tree, lists, motion.repulsion, weight)
         else:
             _step(first, last, motion, weight, iteration, exaggeration, rate)
+            if iteration < _EARLY_ITERATIONS:
+                _keep_apart(first, last, motion, tree, iteration == _EARLY_ITERATIONS - 1)
         finish(board)
 
 
@@ -136,3 +140,22 @@ def _step(
             gain[i] = max(gain[i] + single(0.2) if onward else gain[i] * single(0.8), single(0.01))
             speed[i] = single(momentum) * speed[i] - single(rate) * gain[i] * slope
             position[i] += speed[i]
+
+
+@subroutine
+def _keep_apart(first: int, last: int, motion: _Motion, tree: Hierarchy, nudge: bool) -> None:
+    """Stop exaggeration from merging the points, which no gradient could part again.
+
+    Centring gives float32 its finest steps where they gather. On so small a scale the motion is
+    linear, so magnifying it changes nothing else. A cluster away from the centre may still merge,
+    and is nudged apart in its last bits.
+    """
+    for axis in range(tree.unsorted.shape[1]):
+        mean, deviation = mean_and_deviation(tree, axis)
+        zoom = np.float32(_LEAST_DEVIATION / deviation if 0 < deviation < _LEAST_DEVIATION else 1)
+        position, speed = raw(motion.planes[axis >> 1]), raw(motion.velocity[axis >> 1])
+        for row in range(first, last):
+            i = 2 * row + (axis & 1)
+            position[i], speed[i] = (position[i] - mean) * zoom, speed[i] * zoom
+            if nudge:
+                position[i] *= 1 + _NUDGE * np.sin(float(3 * row + axis) ** 2)

@@ -69,6 +69,13 @@ def refit(tree: Hierarchy, planes: tuple[Array, ...], iteration: int) -> None:
 
 
 @inline
+def mean_and_deviation(tree: Hierarchy, axis: int) -> tuple[float, float]:
+    """Of all the points, along one axis."""
+    nodes = tree.nodes
+    return nodes[1, X + axis], np.sqrt(nodes[1, (XX, YY, ZZ)[axis]] / nodes[1, MASS])
+
+
+@inline
 def _offsets(points: Array, at: int, left: int, x: Any, y: Any, z: Any) -> Any:
     """A leaf's offsets from (x, y, z), with zeros past the ``left`` points that remain."""
     real, stride = lane_numbers(LEAF) < left, points.shape[1]
@@ -91,7 +98,7 @@ def _summarise(planes: tuple[Array, ...], order: Array, points: Array, nodes: Ar
 
     zero, field = np.float32(0), raw(nodes)
     level, size = len(nodes) // 2, LEAF
-    while level > 1:
+    while level:
         for start in range(0, rows, size):
             stop, node = min(start + size, rows), (level + start // size) * FIELDS
             mass = np.float32(stop - start)
