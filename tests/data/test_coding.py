@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -103,6 +105,13 @@ def test_the_label_is_a_file(read, tmp_path, lines):
     assert (dataset.class_names, dataset.arrays["y"].tolist()) == (["cat", "dog"], [1, 0, 1])
 
 
+def test_a_file_of_labels_may_be_packed_or_npy(tmp_path):
+    (tmp_path / "labels.gz").write_bytes(gzip.compress(b"dog\ncat\n"))
+    np.save(tmp_path / "labels.npy", ["dog", "cat"])
+    for name in ("labels.gz", "labels.npy"):
+        assert load_data(np.eye(2), label=tmp_path / name).arrays["y"].tolist() == [1, 0]
+
+
 def test_a_vocabulary_as_labels_loses_no_word():
     words = ["the", "The", "null", "?", "0", "000", *(f"w{number}" for number in range(20))]
     assert load_data(np.ones((26, 2)), label=words).row_names == words
@@ -137,3 +146,16 @@ def test_an_array_keeps_float32_and_is_not_changed():
     X = load_data(array, label=2).arrays["X"]
     assert (X.dtype, X.tolist()) == (np.float32, [[1], [2.5], [4]])
     assert np.isnan(array[1, 0])
+
+
+def test_a_masked_number_is_missing():
+    assert load_data(np.ma.masked_equal([1, -999, 4], -999)).arrays["X"][1] == 2.5
+
+
+def test_labels_too_long_for_a_float_stay_apart():
+    assert len(load_data(np.eye(2), label=np.array([2**60, 2**60 + 1])).class_names) == 2
+
+
+def test_bins_from_pandas_are_classes():
+    frame = pd.DataFrame({"x": [1, 7, 2], "bin": pd.cut([1, 7, 2], [0, 5, 10])})
+    assert load_data(frame, label="bin").class_names == ["(0, 5]", "(5, 10]"]

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from bakeoff.errors import BadInput
@@ -16,6 +17,7 @@ ROWS = [[1.5, 20], [2.5, 30], [3.25, 50]]
         "# x n\n1.5e+00 2.0e+01\n2.5e+00 3.0e+01\n3.25e+00 5.0e+01\n",
         '"x" "n"\n"a" 1.5 20\n"b" 2.5 30\n"c" 3.25 50\n',
         "'x','n'\n'1.5','20'\n'2.5','30'\n'3.25','50'\n",
+        "# one of many lines of remarks\n" * 100 + "x,n\n1.5,20\n2.5,30\n3.25,50",
         "Survey,\n,\nx,n\n1.5,20\n2.5,30\n3.25,50\n",
         "x,n\n-,-\n1.5,20\n2.5,30\n3.25,50\n",
         "| x | n |\n|---|---|\n| 1.5 | 20 |\n| 2.5 | 30 |\n| 3.25 | 50 |\n",
@@ -132,3 +134,19 @@ def test_word_vectors_keep_words_that_look_like_syntax(read, shape_line):
     dataset = read(shape_line + text, "vectors.vec")
     assert dataset.row_names == words
     assert dataset.arrays["X"][4].tolist() == [0.45, -4.5]
+
+
+@pytest.mark.parametrize(
+    ("separator", "mark", "quote"),
+    [(",", ".", ""), (", ", ".", '"'), (";", ",", '"'), (" ", ".", "")],
+)
+def test_a_wide_table(read, separator, mark, quote):
+    X = np.random.default_rng(0).normal(size=(3, 2100)).round(4)
+    names = [f"{quote}gene{column}{quote}" for column in range(2100)]
+    rows = [[str(value).replace(".", mark) for value in row] for row in X]
+    text = "\n".join(separator.join(row) for row in [names, *rows])
+    np.testing.assert_array_equal(read(text).arrays["X"], X)
+
+
+def test_one_column_of_phrases_is_not_cut_at_spaces(read):
+    assert read("red\ndark green\nred\nblue\nred\n").features == 1

@@ -80,7 +80,7 @@ def code_matrix(matrix: Matrix, request: Request) -> Dataset:
         row_names, place = _some_names(row_names, kept), _some_places(row_number, kept)
     X = np.asarray(values, dtype, order="C")
     if not np.isfinite(X).all():
-        used = ~np.isnan(X).all(axis=0)
+        used = np.asarray(~np.isnan(X).all(axis=0))
         note_columns(notes, "Left out, as empty,", names, list(compress(sources, ~used)))
         X, sources = X.compress(used, axis=1), list(compress(sources, used))
         _fill_gaps(X, lambda column: column_title(names, sources[column]), place, notes)

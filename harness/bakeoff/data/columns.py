@@ -23,6 +23,7 @@ from bakeoff.data.table import Table
 from bakeoff.data.wording import column_title, listed, note_columns, quoted
 from bakeoff.errors import BadInput
 
+_COLUMNS_AT_ONCE = 1000
 _FEW = 10
 # Whole numbers and a few words may be a set of codes: chromosomes, playing cards, school years.
 _FEW_CODES = 30
@@ -40,7 +41,7 @@ def read_numbers(
     """
     columns = table.columns
     numbers = {i: np.asarray(columns[i]) for i in indices if pa.types.is_floating(columns[i].type)}
-    found = {i: readings(columns[i]) for i in indices if pa.types.is_string(columns[i].type)}
+    found = _read_columns(columns, [i for i in indices if pa.types.is_string(columns[i].type)])
     marks = {mark for each in found.values() if len(each) == 1 for mark in each} - {NO_MARK}
     chosen: dict[int, Reading] = {}
     with_commas = []
@@ -58,6 +59,24 @@ def read_numbers(
         notes.append(f"Read as numbers, without the sign: {listed(units)}.")
     numbers |= {index: reading.values for index, reading in chosen.items()}
     return numbers, max((reading.decimals for reading in chosen.values()), default=None), notes
+
+
+def _read_columns(
+    columns: Sequence[pa.Array], indices: Sequence[int]
+) -> dict[int, dict[str, Reading]]:
+    """Each column's readings. In a wide table, runs of numeric columns are read in one call."""
+    found = {}
+    for start in range(0, len(indices), _COLUMNS_AT_ONCE):
+        run = indices[start : start + _COLUMNS_AT_ONCE]
+        wide = len(run) == _COLUMNS_AT_ONCE > len(columns[0])
+        joint = readings(pa.concat_arrays([columns[i] for i in run])) if wide else {}
+        if len(joint) == 1:
+            [(mark, reading)] = joint.items()
+            for index, values in zip(run, reading.values.reshape(len(run), -1), strict=True):
+                found[index] = {mark: Reading(values, reading.decimals, reading.unit)}
+        else:
+            found |= {index: readings(columns[index]) for index in run}
+    return found
 
 
 def _choose_mark(table: Table, index: int, found: Mapping[str, Reading], marks: set[str]) -> str:

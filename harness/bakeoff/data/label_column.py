@@ -19,7 +19,8 @@ from bakeoff.data.categories import (
     spelling_notes,
     to_categories,
 )
-from bakeoff.data.formats.arrays import read_npy
+from bakeoff.data.formats.arrays import NPY_MAGIC, read_npy
+from bakeoff.data.formats.compressed import first_bytes, unpacked
 from bakeoff.data.formats.dialect import PADDING
 from bakeoff.data.formats.frames import to_column
 from bakeoff.data.formats.text import decode
@@ -135,13 +136,13 @@ def _as_numbers(column: pa.Array) -> NDArray[np.float64] | None:
     distinct = encoded.dictionary
     found = readings(distinct)
     # Codes such as "007", and numbers too long for a float, differ in ways that floats lose.
-    if len(found) != 1 or matches(distinct, r"^0[0-9]|^[0-9]{16,}$").any():
+    if len(found) != 1 or matches(distinct, r"^0[0-9]|^-?[0-9]{16,}$").any():
         return None
     values = next(iter(found.values())).values
     # Beside 1, 2 and 3, "None" is more likely a class than a gap.
     if np.isnan(values).all() or matches(distinct, "(?i)^none$").any():
         return None
-    return values[np.asarray(encoded.indices)]
+    return values[np.asarray(encoded.indices, np.intp)]
 
 
 def _named(word: str, names: Sequence[str]) -> list[int]:
@@ -151,11 +152,12 @@ def _named(word: str, names: Sequence[str]) -> list[int]:
 
 
 def _read_label_file(path: Path) -> pa.Array:
-    require_memory(20 * path.stat().st_size, "reading it")
-    if path.suffix.lower() == ".npy":
-        with path.open("rb") as stream:
+    with path.open("rb") as file:
+        stream = unpacked(file)
+        require_memory(20 * stream.seek(0, os.SEEK_END), "reading it")
+        if first_bytes(stream).startswith(NPY_MAGIC):
             return label_array(read_npy(stream))
-    lines = [line.strip(PADDING) for line in decode(path.read_bytes()).rstrip(PADDING).split("\n")]
+        lines = [line.strip(PADDING) for line in decode(stream.read()).rstrip(PADDING).split("\n")]
     for separator in ",;\t":
         if len(set(lines)) == len(lines) > 2 and all(separator in line for line in lines):
             raise BadInput("it has several columns, where one label a line is needed")

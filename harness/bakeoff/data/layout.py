@@ -19,7 +19,7 @@ from bakeoff.errors import BadInput
 
 SAMPLE_ROWS = 1000
 
-_COMMENT = re.compile(r"(#+|%|//)(\s|$)")
+COMMENT = re.compile(r"(#+|%|//)(\s|$)")
 _RULE = re.compile(r"[-–—=]*")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal|suma):?", re.IGNORECASE)
 
@@ -144,7 +144,7 @@ def _is_blank(column: pa.Array) -> bool:
 
 
 def _is_comment(record: Record) -> bool:
-    return bool(_COMMENT.match(record.cells[0]))
+    return bool(COMMENT.match(record.cells[0]))
 
 
 def _is_title(record: Record, rest: Sequence[Sequence[str]]) -> bool:
@@ -186,7 +186,7 @@ def _commented_header(records: Sequence[Record], top: int, width: int) -> list[s
     if top == 0 or not _is_comment(records[top - 1]):
         return None
     first, *others = records[top - 1].cells
-    names = [*filter(None, [_COMMENT.sub("", first, count=1).strip()]), *others]
+    names = [*filter(None, [COMMENT.sub("", first, count=1).strip()]), *others]
     numeric = all(to_number(cell) is not None for cell in records[top].cells[1:-1] or ["0"])
     some = any(to_number(cell) is not None for cell in records[top].cells)
     return names if len(names) == width and numeric and some else None

@@ -11,6 +11,8 @@ from bakeoff.errors import BadInput
 # A run holds the data in the harness, in a worker, and as the hook's private copy, and the backend
 # and the judge still need room to work.
 _COPIES = 4
+# While it is parsed, text is held as bytes, as a string, and as cells.
+COPIES_OF_TEXT = 3
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 

@@ -87,7 +87,7 @@ def readings(cells: pa.Array) -> dict[str, Reading]:
             bare = pc.replace_substring(pc.replace_substring(bare, COMMA, POINT), "−", "-")
             if read := _read(bare):
                 found[mark] = Reading(read.values, read.decimals, unit)
-    if len(found) == 2 and np.array_equal(*(r.values for r in found.values()), equal_nan=True):
+    if len(found) == 2 and np.array_equal(found[POINT].values, found[COMMA].values, equal_nan=True):
         return {NO_MARK: found[POINT]}
     return found
 

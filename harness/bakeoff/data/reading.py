@@ -13,12 +13,12 @@ from typing import IO, Any
 from bakeoff.data.coding import code_matrix, code_table
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.formats import arff, arrays, delimited, frames, h5ad, libsvm, workbook
+from bakeoff.data.formats.compressed import damaged, first_bytes, unpacked
 from bakeoff.data.formats.text import decode
-from bakeoff.data.memory import require_memory
+from bakeoff.data.memory import COPIES_OF_TEXT, require_memory
 from bakeoff.data.table import Matrix, Request, Table
 from bakeoff.errors import BadInput
 
-_COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 _REFUSED = {
     rb"\x80[\x02-\x05]|\([dl]p[01]\n|c(numpy\.|copy_reg)": (
         "it is a pickle, which bakeoff never loads. Save it as parquet or npz."
@@ -29,9 +29,6 @@ _REFUSED = {
     ),
 }
 _MARKUP = re.compile(r'\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
-# While it is parsed, text is held as bytes, as a string, and as cells.
-_COPIES_OF_TEXT = 3
-_CHUNK_BYTES = 2**24
 
 
 def read_file(path: Path, request: Request) -> Dataset:
@@ -66,12 +63,12 @@ def _coded(content: Dataset | Table | Matrix, request: Request) -> Dataset:
 
 
 def _read_or_refuse(stream: IO[bytes], request: Request) -> Dataset | Table | Matrix:
-    stream = _unpacked(stream)
-    start = _start(stream)
+    stream = unpacked(stream)
+    start = first_bytes(stream)
     for magic, message in _REFUSED.items():
         if re.match(magic, start):
             raise BadInput(message)
-    if not start.startswith((b"PAR1", b"ARROW1", b"\x93NUMPY", b"\x89HDF", b"PK\x03\x04")):
+    if not start.startswith((b"PAR1", b"ARROW1", arrays.NPY_MAGIC, b"\x89HDF", b"PK\x03\x04")):
         return _read_text(stream, request)
     try:
         return _read_binary(stream, start, request)
@@ -79,7 +76,7 @@ def _read_or_refuse(stream: IO[bytes], request: Request) -> Dataset | Table | Ma
         raise
     except Exception as error:
         # Each library has its own family of errors for a file that is cut short or corrupt.
-        raise _damaged(error) from error
+        raise damaged(error) from error
 
 
 def _read_binary(stream: IO[bytes], start: bytes, request: Request) -> Dataset | Table | Matrix:
@@ -90,7 +87,7 @@ def _read_binary(stream: IO[bytes], start: bytes, request: Request) -> Dataset |
         return frames.read_parquet(stream)
     if start.startswith(b"ARROW1"):
         return frames.read_feather(stream)
-    if start.startswith(b"\x93NUMPY"):
+    if start.startswith(arrays.NPY_MAGIC):
         return arrays.from_array(arrays.read_npy(stream))
     return h5ad.read_h5ad(stream, request)
 
@@ -117,7 +114,7 @@ def _read_zip(stream: IO[bytes], request: Request) -> Dataset | Table | Matrix:
 
 def _read_text(stream: IO[bytes], request: Request) -> Table | Matrix:
     size = stream.seek(0, io.SEEK_END)
-    require_memory(_COPIES_OF_TEXT * size, "parsing this much text", "Save it as parquet or npy.")
+    require_memory(COPIES_OF_TEXT * size, "parsing this much text", "Save it as parquet or npy.")
     stream.seek(0)
     text = decode(stream.read())
     if _MARKUP.match(text):
@@ -128,35 +125,6 @@ def _read_text(stream: IO[bytes], request: Request) -> Table | Matrix:
     if libsvm.is_libsvm(text):
         return libsvm.read_libsvm(text, request)
     return delimited.read_delimited(text, request)
-
-
-def _unpacked(stream: IO[bytes]) -> IO[bytes]:
-    """The stream, or what it holds if compressed. Its size is checked as it grows."""
-    start = _start(stream)
-    module = next((name for magic, name in _COMPRESSED.items() if re.match(magic, start)), None)
-    if module is None:
-        return stream
-    packed, unpacked = import_module(module).open(stream), io.BytesIO()
-    while True:
-        try:
-            chunk = packed.read(_CHUNK_BYTES)
-        except Exception as error:
-            raise _damaged(error) from error
-        if not chunk:
-            return unpacked
-        unpacked.write(chunk)
-        require_memory(_COPIES_OF_TEXT * unpacked.tell(), "unpacking and parsing just its start")
-
-
-def _start(stream: IO[bytes]) -> bytes:
-    stream.seek(0)
-    start = stream.read(16)
-    stream.seek(0)
-    return start
-
-
-def _damaged(error: Exception) -> BadInput:
-    return BadInput(f"it is damaged or cut short ({type(error).__name__}: {error!s:.200})")
 
 
 def _refuse_header(request: Request) -> None:

@@ -17,6 +17,7 @@ from bakeoff.data.table import Matrix, Request, Table
 from bakeoff.data.wording import listed, quoted
 from bakeoff.errors import BadInput, unknown
 
+NPY_MAGIC = npy.MAGIC_PREFIX
 # As Keras and most tutorials save a data set.
 _USUAL_NAMES = {"x_train": "X", "y_train": "y", "x_test": "X_test", "y_test": "y_test"}
 
@@ -70,6 +71,8 @@ def from_npz(arrays: dict[str, NDArray[Any]], request: Request) -> Dataset | Mat
 
 def from_array(value: Any) -> Matrix | Table:
     """An array or nested lists. A row of a stack of images is one image."""
+    if np.ma.is_masked(value) and value.dtype.kind in "biuf":
+        value = np.where(value.mask, np.nan, value.data)
     try:
         array = np.asarray(dense(value))
     except BadInput:

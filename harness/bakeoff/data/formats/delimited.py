@@ -36,6 +36,8 @@ from bakeoff.data.table import Request, Table
 from bakeoff.errors import BadInput
 
 _BLOCK_BYTES = 2**24
+# What Arrow and Python need for a column, however short.
+_BYTES_A_COLUMN = 3000
 
 
 def read_delimited(text: str, request: Request) -> Table:
@@ -48,7 +50,9 @@ def read_delimited(text: str, request: Request) -> Table:
     if layout.start == len(sample):
         raise BadInput("it has a header but no rows of data")
     rows = text.count("\n")
-    require_memory(8 * rows * layout.width, f"{rows:,} lines of {layout.width:,} columns")
+    require_memory(
+        (8 * rows + _BYTES_A_COLUMN) * layout.width, f"{rows:,} lines of {layout.width:,} columns"
+    )
 
     def data_records(strict: bool = False) -> Iterator[Record]:
         """Slow, but it knows each row's line, which Arrow does not."""
@@ -115,7 +119,14 @@ def _parse(body: memoryview, dialect: Dialect, width: int) -> list[pa.Array]:
             newlines_in_values=True,
             invalid_row_handler=lambda row: "error" if row.text.strip(filler) else "skip",
         ),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        # Arrow would build a table of each list's default words for every column.
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            check_utf8=False,
+            null_values=[],
+            true_values=[],
+            false_values=[],
+        ),
     )
     columns: list[pa.Array] = table.columns
     del table

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bakeoff.data.formats.text import first_lines
-from bakeoff.data.layout import Record
+from bakeoff.data.layout import COMMENT, SAMPLE_ROWS, Record
 from bakeoff.data.numerals import to_number
 from bakeoff.data.wording import quoted
 from bakeoff.errors import BadInput
@@ -18,6 +18,9 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACE
 PADDING = " \t\n\0\u00a0\ufeff"
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_ENOUGH_LINES = 60
+_ENOUGH_CHARACTERS = 8000
+_LONG_WORD = re.compile(r"""[^\s,;|"']{60,}""")
 _SHAPE = re.compile(r"\s*(\d+) +(\d+)\s*")
 
 
@@ -56,17 +59,22 @@ class Dialect:
 
 def find_dialect(text: str) -> Dialect:
     """The dialect of the text's first lines. Raises BadInput where two fit equally well."""
-    lines = first_lines(text, 60, characters=2**16, fewest=4)
+    lines = first_lines(text, SAMPLE_ROWS)
     if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])) and hint[1] in SEPARATORS:
         return Dialect(hint[1], skip=1)
-    if vectors := _word_vectors(lines):
+    if vectors := _word_vectors(lines[:_ENOUGH_LINES]):
         return vectors
     from clevercsv import Detector
 
     lines = [bare for line in lines if (bare := line.replace("\0", "").strip(" \n"))]
     if not lines:
         raise BadInput("there is no data in it")
-    found = Detector().detect("\n".join(lines), delimiters=SEPARATORS)
+    lines = [line for line in lines if not COMMENT.match(line)] or lines
+    lines = lines[: max(4, min(_ENOUGH_LINES, 2**16 // len(lines[-1])))]
+    # A space in just some of the lines belongs to a phrase.
+    spaced = 10 * sum(SPACE in line for line in lines) > 7 * len(lines)
+    candidates = [each for each in SEPARATORS if each != SPACE or spaced]
+    found = Detector().detect("\n".join(map(_shortened, lines)), delimiters=candidates)
     if found is None or (found.delimiter == "," and _commas_may_be_decimal(lines)):
         raise BadInput(
             f"lines such as {quoted(lines[-1])} can be cut into columns in more than one way. "
@@ -82,6 +90,14 @@ def single_spaced(text: str) -> str:
     while "  " in text:
         text = text.replace("  ", SPACE)
     return text.replace(" \n", "\n").replace("\n ", "\n").strip(SPACE)
+
+
+def _shortened(line: str) -> str:
+    """Enough of a line for the detector, which is slow on long lines and slower on long words."""
+    if len(line) > _ENOUGH_CHARACTERS:
+        line = line[:_ENOUGH_CHARACTERS]
+        line += '"' * (line.count('"') % 2)
+    return _LONG_WORD.sub("word", line)
 
 
 def _commas_may_be_decimal(lines: Sequence[str]) -> bool:

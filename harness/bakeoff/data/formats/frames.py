@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
@@ -64,8 +65,12 @@ def to_column(values: Any, title: str) -> pa.Array:
     kind = column.type
     if pa.types.is_floating(kind):
         return column if kind == pa.float64() else column.cast(pa.float32())
-    if pa.types.is_integer(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
+    if pa.types.is_decimal(kind) or pa.types.is_null(kind):
         return column.cast(pa.float64(), safe=False)
+    if pa.types.is_integer(kind):
+        # Integers that floats would round go on as text, and so stay distinct as labels.
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.float64())
     try:
         text = pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null(""))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
@@ -80,8 +85,13 @@ def _to_arrow(values: Any, title: str) -> pa.Array:
         return values
     if getattr(getattr(values, "dtype", None), "kind", "") == "c":
         raise BadInput(f"{title} holds complex numbers")
+    if hasattr(categorical := getattr(values, "array", values), "rename_categories"):
+        # Arrow cannot turn every kind of category into text: the bins of pandas.cut, for one.
+        values = categorical.map(str, na_action="ignore")
     try:
         return _to_arrow(pa.array(values, from_pandas=True), title)
+    except UnicodeEncodeError as error:
+        raise BadInput(f"{title} holds text that is not valid Unicode") from error
     except (pa.ArrowException, TypeError, OverflowError):
         # Numbers mixed with words, or a type that Arrow lacks: read as a CSV file's text would be.
         return pa.array(["" if value is None else str(value) for value in values], pa.string())

@@ -20,11 +20,11 @@ def decode(raw: bytes) -> str:
         ) from error
 
 
-def first_lines(text: str, count: int, characters: int = 2**20, fewest: int = 40) -> list[str]:
-    """Up to ``count`` whole lines from the top. Past ``characters``, ``fewest`` are enough."""
+def first_lines(text: str, count: int) -> list[str]:
+    """Up to ``count`` whole lines from the top. Very long lines give fewer, but at least 40."""
     lines: list[str] = []
     start = 0
-    while start < len(text) and len(lines) < count and (start < characters or len(lines) < fewest):
+    while start < len(text) and len(lines) < count and (start < 2**20 or len(lines) < 40):
         end = text.find("\n", start) + 1 or len(text)
         lines.append(text[start:end])
         start = end
