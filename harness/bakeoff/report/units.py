@@ -49,7 +49,7 @@ def number(value: float | None) -> str:
     if value == round(value):
         return f"{round(value):,}"
     # Scores crowd below 1: 0.9996 must not read as perfect.
-    return _digits(value, 4 if 0.99 <= value < 1 else 3)
+    return _digits(value, max(4, math.ceil(-math.log10(1 - value))) if 0.99 <= value < 1 else 3)
 
 
 def _factor(ratio: float) -> str:
