@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +16,7 @@ from bakeoff.errors import BadInput
 if TYPE_CHECKING:
     from distributed import Client, LocalCluster
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS = 4
 _LOOPBACK = "127.0.0.1"
 _SETTINGS = {
     # A case's data travels in its task, so that the scheduler can send it again.
@@ -38,6 +41,7 @@ def connected(address: str) -> Iterator[Client]:
     address = address.strip()
     if not address:
         raise BadInput("--cluster is empty; give it an address such as tcp://HOST:8786, or `local`")
+    connect = partial(Client, timeout=CONNECT_SECONDS, set_as_default=False)
     with dask.config.set(_SETTINGS), ExitStack() as stack:
         if address.lower() == "local":
             target = {"address": stack.enter_context(_local_cluster()).scheduler_address}
@@ -45,7 +49,7 @@ def connected(address: str) -> Iterator[Client]:
             file = Path(address).expanduser()
             target = {"scheduler_file": str(file)} if file.is_file() else {"address": address}
         try:
-            client = Client(**target, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = _within(CONNECT_SECONDS + 1, partial(connect, **target))
         except Exception as error:  # Dask has no error of its own for a bad address or TLS setting.
             raise BadInput(
                 f"no Dask scheduler could be reached at {address}: {error.__cause__ or error}. "
@@ -53,6 +57,22 @@ def connected(address: str) -> Iterator[Client]:
             ) from None
         stack.callback(client.close)
         yield client
+
+
+def _within(seconds: float, connect: Callable[[], Client]) -> Client:
+    """Dask's own timeout ends once a connection is accepted, even by a port that never answers."""
+    outcome: Future[Client] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(connect())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    if not wait([outcome], seconds).done:
+        raise TimeoutError("nothing there answered as a scheduler does")
+    return outcome.result()
 
 
 def _local_cluster() -> LocalCluster:

@@ -35,8 +35,6 @@ RETRIES = 2
 LEAST_PATIENCE = 15.0
 _TICK = 1.0
 
-Job = tuple[Lineup, Work]
-
 
 @dataclass(frozen=True)
 class Lost:
@@ -47,10 +45,10 @@ class Lost:
 
 @dataclass(frozen=True)
 class _Flight:
-    """A task that is out. It is a survey if it has no ``job``."""
+    """A task that is out. It is a survey if it has no ``lineup``."""
 
     host: str
-    job: Job | None = None
+    lineup: Lineup | None = None
 
 
 class Hosts:
@@ -89,27 +87,34 @@ class Hosts:
                 "install the libraries that it needs on the hosts"
             )
 
-    def spread(self, jobs: Sequence[Job], rows: Rows) -> Iterator[tuple[Lineup, list[Any] | Lost]]:
+    def spread(
+        self, lineups: Sequence[Lineup], rows: Rows, work_for: Callable[[Lineup], Work]
+    ) -> Iterator[tuple[Lineup, list[Any] | Lost]]:
         """Each case with all that its work yielded, in the order in which they finish.
 
-        While the caller holds one, this machine times nothing. Raises ConnectionError if the
-        scheduler is lost, or if no host is left for the remaining cases.
+        ``work_for`` is asked as each case sets out. While the caller holds a result, this machine
+        times nothing. Raises ConnectionError if the scheduler is lost, or if no host is left for
+        the remaining cases.
         """
-        waiting = {k: deque(v) for k, v in grouped(jobs, lambda job: Needs.of(job[0])).items()}
+
+        def order_for(lineup: Lineup) -> bytes:
+            return pickle.dumps(Order.of(self._plan, lineup, rows, work_for(lineup)), protocol=5)
+
+        waiting = {needs: deque(same) for needs, same in grouped(lineups, Needs.of).items()}
         strayed: Counter[str] = Counter()
-        while any(waiting.values()) or any(flight.job for flight in self._flying.values()):
+        while any(waiting.values()) or any(flight.lineup for flight in self._flying.values()):
             seats = self._roll_call()
-            self._deal(waiting, seats, rows)
+            self._deal(waiting, seats, order_for)
             if not (landed := self._wait(working=bool(seats and self._flying))):
                 continue
-            job, answer = landed
+            lineup, answer = landed
             if answer is None:  # Its worker died, and Dask's next choice did not suit it.
-                strayed[job[0].case.name] += 1
-                if strayed[job[0].case.name] <= RETRIES:
-                    waiting[Needs.of(job[0])].appendleft(job)
+                strayed[lineup.case.name] += 1
+                if strayed[lineup.case.name] <= RETRIES:
+                    waiting[Needs.of(lineup)].appendleft(lineup)
                     continue
             with turn():
-                yield job[0], _opened(answer)
+                yield lineup, _opened(answer)
 
     def close(self) -> None:
         with suppress(ConnectionError), _reaching_scheduler():
@@ -126,7 +131,12 @@ class Hosts:
             self._submit(_Flight(host), self._survey, seats[host], [host])
         return seats
 
-    def _deal(self, waiting: dict[Needs, deque[Job]], seats: dict[str, str], rows: Rows) -> None:
+    def _deal(
+        self,
+        waiting: dict[Needs, deque[Lineup]],
+        seats: dict[str, str],
+        order_for: Callable[[Lineup], bytes],
+    ) -> None:
         busy = {flight.host for flight in self._flying.values()}
         if not (idle := [host for host in seats if host not in busy]):
             return
@@ -134,10 +144,9 @@ class Hosts:
         for host in idle:
             if choices := [needs for needs in best if waiting[needs] and host in best[needs]]:
                 needs = min(choices, key=lambda each: len(best[each]))  # What few others can run.
-                lineup, work = job = waiting[needs].popleft()
+                lineup = waiting[needs].popleft()
                 with turn():
-                    order = pickle.dumps(Order.of(self._plan, lineup, rows, work), protocol=5)
-                    self._submit(_Flight(host, job), order, seats[host], best[needs])
+                    self._submit(_Flight(host, lineup), order_for(lineup), seats[host], best[needs])
 
     def _submit(self, flight: _Flight, order: bytes, worker: str, hosts: Collection[str]) -> None:
         with _reaching_scheduler():
@@ -151,7 +160,7 @@ class Hosts:
         self._flying[future] = flight
         future.add_done_callback(self._landed.put)
 
-    def _wait(self, working: bool) -> tuple[Job, bytes | Lost | None] | None:
+    def _wait(self, working: bool) -> tuple[Lineup, bytes | Lost | None] | None:
         """A case that has come back within a tick, if any. A survey is filed here."""
         self._keep_patience(working)
         try:
@@ -168,8 +177,8 @@ class Hosts:
             return None
         flight = self._flying.pop(future)
         future.release()
-        if flight.job:
-            return flight.job, answer
+        if flight.lineup:
+            return flight.lineup, answer
         if isinstance(answer, Lost):
             self._roster.refuse(
                 flight.host, f"its host could not load the backends: {answer.message}"

@@ -6,17 +6,24 @@ import ast
 import os
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
+from bakeoff.contract import PROJECT
+from bakeoff.environments.installed import find_installed
 from bakeoff.errors import BadInput
+from bakeoff.measure.launch import HARNESS, Environment
 from bakeoff.plugins.loading import is_file
 from bakeoff.plugins.sources import Source
+from bakeoff.worker.redirection import WorkingTree, is_installed
 
-MOST_BYTES = 200_000_000
-_ON_EVERY_HOST = {"bakeoff", "bakeoff_backends", "pluggy"}
+MOST_BYTES = 500_000_000
+_SHIPPED = "bakeoff_backends"
+_RECORDS = Path("/.records")
 
 
 @dataclass(frozen=True)
@@ -41,77 +48,99 @@ def mirrored(path: str | Path, folder: Path) -> Path:
     return folder / os.path.normpath(path).lstrip("/")
 
 
-def pack(sources: Iterable[Source], imported: Iterable[str]) -> Kit:
+def pack(
+    sources: Iterable[Source], imported: Iterable[str], environments: Collection[Environment] = ()
+) -> Kit:
     """``imported`` lists the files that importing the plugins was seen to load.
 
     That misses imports inside hooks, and all those after one that fails on the client for want of
-    a GPU library, so the source is read too. Raises BadInput.
+    a GPU library, so the source is read too. Environments go as they were built here, so that a
+    host needs no repository, compiler or package index. Raises BadInput.
     """
-    packer, folders = _Packer(), set()
+    trees = [each.redirection.tree for each in environments if each.redirection]
+    packer, folders = _Packer(trees), set()
     for source in sources:
         if is_file(source.target):
             folders.add(Path(source.target).parent)
             packer.add_file(Path(source.target), [Path(source.target).parent])
-        elif not source.shipped:
+        else:
             packer.add_module(source.target, [Path(source.folder)] if source.folder else [])
     for file in map(Path, imported):
         if file not in packer.files and not _is_installed(file):
             top = file
             while (top.parent / "__init__.py").is_file():
                 top = top.parent
-            if top.name not in _ON_EVERY_HOST:
-                packer.roots[top.parent] = None
-                packer.add_tree(top, [top.parent])
+            packer.add_package(top, [])
+    packer.add_records()
+    for each in environments:
+        for folder in (*each.front, *([each.redirection.checkout] if each.redirection else [])):
+            for path in Path(folder).rglob("*"):
+                if path.is_file() and "__pycache__" not in path.parts:
+                    packer.add_as_it_is(path)
     # A loose file's own folder is put on the path when it is loaded, with care for name clashes.
     return Kit(packer.files, [root for root in packer.roots if root not in folders])
 
 
 class _Packer:
-    def __init__(self) -> None:
+    """``trees`` are the working trees that some revision stands in for."""
+
+    def __init__(self, trees: Sequence[WorkingTree]) -> None:
         self.files: dict[Path, tuple[bytes, int]] = {}
         self.roots: dict[Path, None] = {}
+        self._trees = trees
         self._bytes = 0
         self._seen: set[Path] = set()
-        # PYTHONPATH and editable installs.
-        self._path = [p for p in map(Path, sys.path) if p.is_absolute() and not _is_installed(p)]
 
     def add_module(self, name: str, beside: Sequence[Path]) -> None:
         top = name.partition(".")[0]
-        if top in _ON_EVERY_HOST or top in sys.stdlib_module_names:
+        if top in sys.stdlib_module_names or top.startswith("__"):
             return
-        for root in (*beside, *self._path):
-            if not (spec := PathFinder.find_spec(top, [str(root)])):
-                continue
-            if spec.origin:
-                self.add_tree(root / Path(spec.origin).relative_to(root).parts[0], beside)
-            else:  # Any folder passes for a namespace package, so only its code is taken.
-                for file in (root / top).rglob("*.py"):
-                    self.add_file(file, beside)
-            if root not in beside:
-                self.roots[root] = None
-            if spec.origin:
-                return
+        spec = near = PathFinder.find_spec(top, list(map(str, beside)))
+        if not (near and near.origin):  # Then PYTHONPATH, or an editable install.
+            with suppress(ImportError, ValueError):
+                spec = find_spec(top) or near
+        if spec is None:
+            return
+        for place in map(Path, spec.submodule_search_locations or [spec.origin or ""]):
+            if place.is_absolute() and not _is_installed(place):
+                self.add_package(place, beside, only_code=not spec.origin)
 
-    def add_tree(self, top: Path, beside: Sequence[Path]) -> None:
-        if top in self._seen:
+    def add_package(self, top: Path, beside: Sequence[Path], only_code: bool = False) -> None:
+        """A package's folder, or a module's file. Any folder passes for a namespace package."""
+        revised = any(tree.holds(str(top)) for tree in self._trees)
+        if top in self._seen or top.name in HARNESS or (top.name == _SHIPPED and not revised):
             return
         self._seen.add(top)
-        for path in (top, *sorted(top.rglob("*"))):
+        if top.parent not in beside:
+            self.roots[top.parent] = None
+        for path in (top, *sorted(top.rglob("*.py" if only_code else "*"))):
             below = path.relative_to(top).parts
             if path.is_file() and not any(p == "__pycache__" or p[0] == "." for p in below):
                 self.add_file(path, beside)
 
-    def add_file(self, path: Path, beside: Sequence[Path]) -> None:
-        if path in self.files:
-            return
+    def add_records(self) -> None:
+        """The metadata of the editable installs sent, or ``requires`` would miss them on a host."""
+        for each in find_installed().values() if self.roots else ():
+            ours = each.editable and each.project and each.name != PROJECT
+            if ours and any(root.is_relative_to(str(each.project)) for root in self.roots):
+                text = f"Name: {each.name}\nVersion: {each.version}\n".encode()
+                self.files[_RECORDS / each.record.name / "METADATA"] = text, 0o600
+                self.roots[_RECORDS] = None
+
+    def add_as_it_is(self, path: Path) -> None:
         status = path.stat()
         self._bytes += status.st_size
         if self._bytes > MOST_BYTES:
             raise BadInput(
                 f"with {path}, the plugins' files pass the {MOST_BYTES // 10**6} MB that --cluster "
-                "sends to each host. Install that package on the hosts, and here, not editable"
+                "sends to each host. Install that code, not editable, here and on the hosts"
             )
         self.files[path] = path.read_bytes(), status.st_mode & 0o700
+
+    def add_file(self, path: Path, beside: Sequence[Path]) -> None:
+        if path in self.files:
+            return
+        self.add_as_it_is(path)
         if path.suffix != ".py":
             return
         for node in _nodes(self.files[path][0]):
@@ -138,4 +167,4 @@ def _names_file_below(folder: Path, text: str) -> bool:
 
 
 def _is_installed(path: Path) -> bool:
-    return "-packages/" in f"{path}/" or path.is_relative_to(sysconfig.get_path("stdlib"))
+    return is_installed(str(path)) or path.is_relative_to(sysconfig.get_path("stdlib"))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from bakeoff.cluster.kit import Kit, pack
+from bakeoff.measure.failure import Absent, Failure, NotBuilt
+from bakeoff.measure.launch import Environment
 from bakeoff.measure.rows import Rows
 from bakeoff.plan.cases import Case
 from bakeoff.plan.entrants import Entrant
@@ -25,32 +28,44 @@ Work = Callable[[Plan, Lineup, Rows], Iterable[Any]]
 
 @dataclass(frozen=True)
 class Posting:
-    """A backend in an environment, as any host can find it."""
+    """A backend in an environment, by the client's paths.
 
+    ``failure`` is one that no host can cure: the environment could not be made.
+    """
+
+    name: str
     source: Source
-    where: str
+    environment: Environment
+    failure: Failure | None = field(compare=False)
 
     @classmethod
     def of(cls, entrant: Entrant) -> Posting:
-        return cls(entrant.plugin.source, entrant.plugin.launch.environment.where)
+        plugin = entrant.plugin
+        failure = plugin.failure if isinstance(plugin.failure, NotBuilt | Absent) else None
+        return cls(plugin.name, plugin.source, plugin.launch.environment, failure)
 
 
 @dataclass(frozen=True)
 class Brief:
-    """What an agent needs once for the run. ``folder`` is the client's current one."""
+    """What an agent needs once for the run. ``folder`` and ``python`` are the client's."""
 
     request: Request
     suite: Suite
     sources: Sequence[Source]
     kit: Kit
     folder: Path
+    python: str
 
     @classmethod
     def of(cls, plan: Plan) -> Brief:
         sources = find_sources(plan.request.plugins)
-        kit = pack(sources, (f for plugin in plan.catalog.outsiders.values() for f in plugin.files))
+        imported = [file for plugin in plan.catalog.outsiders.values() for file in plugin.files]
+        environments = {e.plugin.launch.environment for each in plan.lineups for e in each.entrants}
+        kit = pack(sources, imported, environments)
         request = replace(plan.request, data=(), label=None, header=None)
-        return cls(request, replace(plan.suite, entries=[]), sources, kit, Path.cwd())
+        return cls(
+            request, replace(plan.suite, entries=[]), sources, kit, Path.cwd(), sys.executable
+        )
 
 
 @dataclass(frozen=True)

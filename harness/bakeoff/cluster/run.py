@@ -31,8 +31,8 @@ _NO_HOST: dict[str, Any] = {
 
 class ClusterVenue(Venue):
     def __init__(self, plan: Plan, hosts: Hosts) -> None:
-        self._hosts = hosts
-        lineups = [replace(each, entrants=self._with_a_cell(each)) for each in plan.lineups]
+        self.hosts = hosts
+        lineups = [replace(each, entrants=list(self._as_on_hosts(each))) for each in plan.lineups]
         super().__init__(replace(plan, lineups=[each for each in lineups if each.entrants]))
         if not self.plan.lineups:
             raise BadInput("the selection has no cell: on the hosts, no backend has these tasks")
@@ -54,25 +54,25 @@ class ClusterVenue(Venue):
     def measure(
         self, rows: Rows, kept: Mapping[str, Sequence[Trial]], progress: Progress
     ) -> Measured:
-        jobs = [(lineup, _contest) for lineup in self.plan.lineups if not kept[lineup.case.name]]
+        due = [lineup for lineup in self.plan.lineups if not kept[lineup.case.name]]
         yield from ((lineup, ()) for lineup in self.plan.lineups if kept[lineup.case.name])
-        for lineup, trials in self._hosts.spread(jobs, rows):
+        for lineup, trials in self.hosts.spread(due, rows, lambda _: _contest):
             if isinstance(trials, Lost):
                 yield lineup, lost_trials(self.plan, lineup, rows, trials)
             else:
                 yield lineup, map(private, trials)
 
     def _standings(self, entrant: Entrant) -> list[Standing]:
-        return [each.backends[Posting.of(entrant)] for each in self._hosts.profiles.values()]
+        return [each.backends[Posting.of(entrant)] for each in self.hosts.profiles.values()]
 
-    def _with_a_cell(self, lineup: Lineup) -> list[Entrant]:
-        """The client only guesses at the tasks of a backend that it cannot import."""
-        task = lineup.case.task.name
-        return [
-            entrant
-            for entrant in lineup.entrants
-            if all(each.tasks is None or task in each.tasks for each in self._standings(entrant))
-        ]
+    def _as_on_hosts(self, lineup: Lineup) -> Iterator[Entrant]:
+        """Of a backend that it cannot import, the client has only guessed the tasks."""
+        for entrant in lineup.entrants:
+            working = [each.tasks for each in self._standings(entrant) if each.tasks is not None]
+            if not working:
+                yield entrant
+            elif all(lineup.case.task.name in tasks for tasks in working):
+                yield replace(entrant, plugin=replace(entrant.plugin, failure=None))
 
 
 def lost_trials(plan: Plan, lineup: Lineup, rows: Rows, lost: Lost) -> list[Trial]:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from bakeoff.cluster.kit import mirrored
 from bakeoff.cluster.orders import Brief, Order, Posting, Profile, Standing, Survey
-from bakeoff.measure.launch import HERE, Limits
+from bakeoff.contract import Backend
+from bakeoff.measure.failure import Failure
+from bakeoff.measure.launch import HERE, Environment, Launch, Limits, folder_above
 from bakeoff.measure.supervisor import Supervisor
 from bakeoff.plan.cases import Case
 from bakeoff.plan.entrants import Entrant
@@ -24,6 +28,7 @@ from bakeoff.plugins.plugin import Plugin
 from bakeoff.plugins.sources import Source, find_sources
 from bakeoff.store.trial import Status
 from bakeoff.tasks.task import Problem
+from bakeoff.worker.redirection import Redirection, WorkingTree
 
 
 class Site:
@@ -31,22 +36,22 @@ class Site:
 
     def __init__(self, brief: Brief, folder: Path) -> None:
         self._brief = brief
-        mirror = folder / "client"
-        brief.kit.unpack(mirror)
-        mirrored(brief.folder, mirror).mkdir(parents=True, exist_ok=True)
-        os.chdir(mirrored(brief.folder, mirror))
-        if roots := [str(mirrored(root, mirror)) for root in brief.kit.roots]:
+        self._mirror = folder / "client"
+        self._installed = {source.target: source for source in find_sources()}
+        brief.kit.unpack(self._mirror)
+        Path(self._path(brief.folder)).mkdir(parents=True, exist_ok=True)
+        os.chdir(self._path(brief.folder))
+        if roots := list(map(self._path, brief.kit.roots)):
             sys.path[:0] = roots
             inherited = filter(None, [os.environ.get("PYTHONPATH")])
             os.environ["PYTHONPATH"] = os.pathsep.join([*roots, *inherited])
 
-        installed = {source.target: source for source in find_sources()}
-        self._sources = {s: installed.get(s.target) or _moved(s, mirror) for s in brief.sources}
         request = brief.request
         supervisor = Supervisor(Limits.of(request.timeout, request.memory))
         threads = min(request.threads, default=THREADS.default)
-        self._catalog = Catalog(list(self._sources.values()), supervisor, threads)
-        self._plugins = {(p.source, ""): p for p in self._catalog.outsiders.values()}
+        self._catalog = Catalog(list(map(self._source, brief.sources)), supervisor, threads)
+        self._outsiders = {plugin.source: plugin for plugin in self._catalog.outsiders.values()}
+        self._plugins: dict[Posting, Plugin] = {}
 
     def follow(self, order: Survey | Order) -> Iterator[Any]:
         if isinstance(order, Survey):
@@ -66,17 +71,50 @@ class Site:
         yield from order.work(plan, lineup, order.rows)
 
     def _opened(self, postings: Sequence[Posting]) -> list[Plugin]:
-        keys = [(self._sources[posting.source], posting.where) for posting in postings]
-        new = [key for key in dict.fromkeys(keys) if key not in self._plugins]
-        opened = self._catalog.open([(source, HERE) for source, where in new])
-        self._plugins.update(zip(new, opened, strict=True))
-        return [self._plugins[key] for key in keys]
+        new = {}
+        for posting in (each for each in postings if each not in self._plugins):
+            source, environment = self._source(posting.source), self._moved(posting.environment)
+            failure = posting.failure
+            if not shutil.which(environment.python):
+                failure = Failure(Status.UNAVAILABLE, "this host has no such interpreter")
+            known = self._outsiders.get(source) if environment == HERE else None
+            if failure:
+                launch = Launch(source.target, environment=environment)
+                self._plugins[posting] = Plugin(source, launch, Backend(posting.name), (), failure)
+            elif known:
+                self._plugins[posting] = known
+            else:
+                new[posting] = source, environment
+        for posting, plugin in zip(new, self._catalog.open(list(new.values())), strict=True):
+            backend = replace(plugin.backend, name=posting.name)
+            self._plugins[posting] = replace(plugin, backend=backend)
+        return [self._plugins[posting] for posting in postings]
 
+    def _source(self, source: Source) -> Source:
+        if is_file(source.target):
+            return replace(source, target=self._path(source.target))
+        if source.folder:
+            return replace(source, folder=self._path(source.folder))
+        return self._installed.get(source.target, source)
 
-def _moved(source: Source, mirror: Path) -> Source:
-    if is_file(source.target):
-        return replace(source, target=str(mirrored(source.target, mirror)))
-    return replace(source, folder=source.folder and str(mirrored(source.folder, mirror)))
+    def _moved(self, environment: Environment) -> Environment:
+        redirection = environment.redirection
+        if redirection:
+            root, exempt = redirection.tree.root, redirection.tree.exempt
+            tree = WorkingTree(self._path(root), tuple(map(self._path, exempt)))
+            redirection = Redirection(tree, self._path(redirection.checkout))
+        return replace(
+            environment,
+            python=HERE.python if environment.python == self._brief.python else environment.python,
+            front=tuple(map(self._path, environment.front)),
+            spare=tuple(
+                (name, folder_above(name)) for name, _ in environment.spare if find_spec(name)
+            ),
+            redirection=redirection,
+        )
+
+    def _path(self, on_client: str | Path) -> str:
+        return str(mirrored(on_client, self._mirror))
 
 
 def _standing(plugin: Plugin) -> Standing:
