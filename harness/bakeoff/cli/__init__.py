@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import signal
 import sys
@@ -14,7 +15,7 @@ import typer
 
 from bakeoff.errors import BadInput
 
-COMMANDS = ("run", "backends", "data", "report", "history", "import_")
+COMMANDS = ("run", "backends", "data", "report", "compare", "bisect", "history", "import_")
 
 
 class Stopped(BaseException):
@@ -25,6 +26,8 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _stop)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal without µ or × still gets its tables.
+        sys.stdout.reconfigure(errors="replace")
     warnings.showwarning = lambda message, *details: _say(str(message))
     try:
         _app()(prog_name="bakeoff")

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from bakeoff.errors import BadInput
@@ -54,7 +55,9 @@ class Request:
         default. ``params`` may be KEY=VALUE texts. Raises BadInput."""
         values = {name: value for name, value in given.items() if value is not None}
         for name in ("tasks", "backends", "plugins"):
-            values[name] = tuple(dict.fromkeys(map(os.fspath, listed(values.get(name)))))
+            values[name] = tuple(
+                dict.fromkeys((_word(name, each) for each in listed(values.get(name))))
+            )
         for parameter in (SEED, TRIALS, TIMEOUT, MEMORY):
             if parameter.name in values:
                 values[parameter.name] = parameter.parse(values[parameter.name])
@@ -67,10 +70,15 @@ class Request:
         if not values.pop("report", True):
             values["reports"] = None
         if "suite" in values:
-            values["suite"] = os.fspath(values["suite"])
+            values["suite"] = _word("suite", values["suite"])
         if "shard" in values:
             values["shard"] = _shard(values["shard"])
         return cls(**values)
+
+    @classmethod
+    def among(cls, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of a command's options that are a run's."""
+        return {name: value for name, value in options.items() if name in cls.__dataclass_fields__}
 
     def __post_init__(self) -> None:
         if self.data and self.suite:
@@ -112,6 +120,15 @@ class Request:
 
 def thread_counts(given: Any) -> tuple[int, ...]:
     return tuple(sorted({THREADS.parse(count) for count in listed(given)}))
+
+
+def _word(option: str, value: Any) -> str:
+    """A name or a path. Workers import a plugin for themselves, so a module stands for its file."""
+    if isinstance(value, ModuleType) and getattr(value, "__file__", None):
+        return value.__name__ if value.__package__ else str(value.__file__)
+    if not isinstance(value, (str, os.PathLike)):
+        raise BadInput(f"{option} must be given by name or path, not as {value!r}")
+    return str(os.fspath(value))
 
 
 def _typed(value: Any) -> str:
