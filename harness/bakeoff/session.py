@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -30,20 +30,23 @@ class Run:
     trials: Sequence[Trial]
 
 
-def run_session(request: Request, progress: Progress) -> Run:
-    """Raises BadInput before anything is written. After that, whatever stops it, the finished
-    trials are stored."""
+def run_session(
+    request: Request, progress: Progress, admit: Callable[[Plan], None] = lambda plan: None
+) -> Run:
+    """Raises BadInput, as ``admit`` may, before anything is written. After that, whatever stops
+    it, the finished trials are stored."""
     with closing(progress), ExitStack() as stack:
         require_writable(request.results, "--results")
         if request.reports:
             require_writable(request.reports, "--reports")
         if request.cluster is None:
-            return run_plan(stack.enter_context(open_plan(request, progress.note)), progress)
+            admit(plan := stack.enter_context(open_plan(request, progress.note)))
+            return run_plan(plan, progress)
         client = stack.enter_context(connected(request.cluster))
         from bakeoff.cluster.hosts import surveyed
         from bakeoff.cluster.run import ClusterVenue
 
-        plan = stack.enter_context(open_plan(request, progress.note))
+        admit(plan := stack.enter_context(open_plan(request, progress.note)))
         venue = ClusterVenue(plan, stack.enter_context(surveyed(client, plan, progress.note)))
         return _run(venue, progress)
 

@@ -1,0 +1,1 @@
+"""The regression gate: base and head take turns until each cell has its verdict."""
