@@ -1,10 +1,9 @@
 """The HTML report, in a real browser."""
 
 import pytest
-from made_up import cell, everything
+from made_up import cell, everything, sweep
 
 from bakeoff.analysis.ranking import summarize
-from bakeoff.report import run_page
 from bakeoff.report.files import write_report
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -65,7 +64,7 @@ def test_a_backend_has_one_colour_and_one_shape_throughout(open_page, report):
 def test_failed_and_unavailable_cells_stay_visible_with_their_reasons(open_page, report):
     page = open_page(report)
     cells = page.locator("#times tbody tr").first.locator("td").all_inner_texts()
-    assert (cells[0], cells[-1]) == ("error", "unavailable")
+    assert cells[-2:] == ["error", "unavailable"]
     assert "absent unavailable: needs a GPU" in page.inner_text("#problems")
     assert "Abacus, 2 cores" in page.inner_text("#about")
     assert page.inner_text("#about pre") == "bakeoff run plain"
@@ -82,11 +81,10 @@ def test_the_keyboard_sorts_by_value_and_failures_stay_last(open_run):
     assert table.locator("[aria-sort=descending]").inner_text() == "time"
 
 
-def test_a_link_opens_a_folded_case(open_run, monkeypatch):
-    monkeypatch.setattr(run_page, "MOST_OPEN_CASES", 0)
-    page = open_run(cell("a"))
+def test_a_link_opens_a_folded_case(open_run):
+    page = open_run(sweep("a", float, (5, 70)))
     assert not page.locator("#case-1 table").is_visible()
-    page.get_by_role("link", name="fit/toy").click()
+    page.get_by_role("link", name="rows=5").click()
     page.locator("#case-1 table").wait_for()
 
 

@@ -107,3 +107,13 @@ def test_the_forms_agree():
         ("bits", "False", "", ""),
     ]
     assert "**quick is fastest:** 4.00× as fast as numpy" in markdown(run_page(summarize(RUN)))
+
+
+def test_time_spent_off_the_cpu_is_pointed_out():
+    text = printed(cell("napper", 1.0, cpu_seconds=0.1) + cell("worker", 2.0, cpu_seconds=1.9))
+    assert "  napper spent over a quarter of the time off the CPU" in text
+
+
+def test_what_a_backend_ignores_and_what_was_done_to_the_data_are_said():
+    text = printed(cell("a", extra={"ignores": ["init", "seed"], "data_notes": ["dropped id"]}))
+    assert "a ignores init and seed." in text and "Data: dropped id" in text

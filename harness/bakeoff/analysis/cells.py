@@ -15,6 +15,8 @@ from bakeoff.store.trial import CANNOT_WIN, Status, Trial
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+_LEAST_CPU_SHARE = 0.75
+
 
 @dataclass(frozen=True, kw_only=True)
 class CellSummary:
@@ -59,6 +61,13 @@ class CellSummary:
     def fairly_timed(self) -> bool:
         """Whether it has a time, and no flag that puts that time in doubt."""
         return bool(self.times) and CANNOT_WIN.isdisjoint(self.flags)
+
+    @property
+    def waited(self) -> bool:
+        """Whether much of its time went by off the CPU, with no device to account for it."""
+        if self.seconds is None or self.cpu_seconds is None or self.extra("device"):
+            return False
+        return self.cpu_seconds < _LEAST_CPU_SHARE * self.seconds
 
     @property
     def speedup(self) -> float | None:

@@ -5,8 +5,10 @@ Users' text goes into data values and titles only, never into a field name or an
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from bakeoff.report import palette
@@ -116,12 +118,17 @@ def chart(
 
 
 def chart_svg(drawn: Chart, looks: Mapping[str, palette.Look]) -> str:
-    import vl_convert
-
     used = [looks[name] for name in drawn.backends]
     ranges = {"category": [look.colour for look in used], "symbol": [look.shape for look in used]}
     config = {**_STYLE, "range": ranges} if used else _STYLE
-    spec = {**_printable(drawn.spec), "config": config}
+    return _svg(json.dumps({**_printable(drawn.spec), "config": config}))
+
+
+# The page and the Markdown show the same charts, and drawing them is most of a report's cost.
+@lru_cache(maxsize=128)
+def _svg(spec: str) -> str:
+    import vl_convert
+
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from bakeoff.analysis.cells import distinct, grouped
 from bakeoff.analysis.pareto import trade_off
@@ -13,7 +14,7 @@ from bakeoff.report.document import Block, Document, Notes, Paragraph, Section, 
 from bakeoff.report.outputs import output_blocks
 from bakeoff.report.provenance import provenance, subtitle
 from bakeoff.report.scaling import series_section
-from bakeoff.report.tables import full_table, matrix
+from bakeoff.report.tables import full_table, matrices
 from bakeoff.report.trade_off import front_in_words, trade_off_chart
 from bakeoff.report.verdicts import failures, verdicts
 from bakeoff.store.trial import Status
@@ -23,7 +24,17 @@ MOST_OPEN_CASES = 30
 MOST_DRAWN_CASES = 40
 MOST_DRAWN_SERIES = 30
 
-Anchors = Mapping[tuple[str, int], str]
+
+@dataclass(frozen=True)
+class _Placing:
+    """How a case appears on the page."""
+
+    anchor: str
+    drawn: bool
+    folded: bool
+
+
+Placings = Mapping[tuple[str, int], _Placing]
 
 _HOW_TO_READ = (
     "Time is the median warm call, ± half the range of the trials. A speed-up has its 95% interval."
@@ -42,27 +53,26 @@ def run_page(summary: RunSummary, draw: str = "", fold_cases: bool = False) -> D
 
     Where there are too many cases to draw, those with ``draw`` in their name come first.
     """
-    anchors = {(c.case, c.threads): f"case-{n}" for n, c in enumerate(summary.contests, 1)}
     series = find_series(summary)
     series.sort(key=lambda each: not any(draw in contest.case for contest in each.contests))
-    drawn = _worth_drawing(summary, series, draw)
+    placings = _placings(summary, series, draw, fold_cases)
     suite = summary.cells[0].extra("suite")
-    table = matrix(summary, lambda contest: anchors[contest.case, contest.threads])
+    tables = matrices(summary, lambda contest: placings[contest.case, contest.threads].anchor)
     blocks = [
         Notes(verdicts(summary), headline=True),
         wording.tally(summary),
         *failures(summary),
-        Section("All times", [table], "times"),
-        *_problems(summary, anchors),
+        Section("All times", tables, "times"),
+        *_problems(summary, placings),
         *_scaling(summary, series),
-        *_tasks(summary, drawn, anchors, fold_cases or len(summary.contests) > MOST_OPEN_CASES),
+        *_tasks(summary, placings),
         provenance(summary),
     ]
     title = f"bakeoff: {suite}" if suite else "bakeoff"
     return Document(title, subtitle(summary), blocks, summary.backends)
 
 
-def _problems(summary: RunSummary, anchors: Anchors) -> Iterator[Section]:
+def _problems(summary: RunSummary, placings: Placings) -> Iterator[Section]:
     """Every cell without a clean result, with its reason. Those with the same one share a line."""
     lacking = [cell for cell in summary.cells if not cell.ok or cell.misses]
     lacking.sort(key=lambda cell: not wording.went_wrong(cell))
@@ -74,7 +84,8 @@ def _problems(summary: RunSummary, anchors: Anchors) -> Iterator[Section]:
         if cell.status == Status.UNAVAILABLE:
             where = ""
         lead = f"{remark.lead.removesuffix(':')}{where}:"
-        items.append(Paragraph(remark.text, lead, remark.tone, anchors[cell.case, cell.threads]))
+        anchor = placings[cell.case, cell.threads].anchor
+        items.append(Paragraph(remark.text, lead, remark.tone, anchor))
     if items:
         yield Section("What failed or did not run", [Notes(items)], "problems")
 
@@ -90,31 +101,35 @@ def _scaling(summary: RunSummary, found: Sequence[Series]) -> Iterator[Section]:
         yield Section("Scaling", [Paragraph(_ON_EXPONENTS, tone=Tone.MUTED), *sections], "scaling")
 
 
-def _tasks(
-    summary: RunSummary, drawn: set[tuple[str, int]], anchors: Anchors, fold: bool
-) -> Iterator[Section]:
+def _tasks(summary: RunSummary, placings: Placings) -> Iterator[Section]:
     by_task = grouped(summary.contests, lambda contest: contest.task)
     for number, (task, contests) in enumerate(by_task.items(), 1):
+        placed = [(contest, placings[contest.case, contest.threads]) for contest in contests]
         blocks: list[Block] = [Paragraph(_HOW_TO_READ, tone=Tone.MUTED)] if number == 1 else []
         blocks.append(_glossary(contests))
-        for contest in contests:
-            key = contest.case, contest.threads
-            blocks.append(_case(contest, summary, anchors[key], key in drawn, fold))
-        if any((contest.case, contest.threads) not in drawn for contest in contests):
+        blocks += (_case(contest, summary, placing) for contest, placing in placed)
+        if not all(placing.drawn for _, placing in placed):
             blocks.append(_left_out(MOST_DRAWN_CASES, "cases"))
         yield Section(task, blocks, f"task-{number}")
 
 
-def _worth_drawing(
-    summary: RunSummary, series: Sequence[Series], draw: str
-) -> set[tuple[str, int]]:
-    """After those asked for come embeddings, and the smaller sizes of a series last."""
+def _placings(summary: RunSummary, series: Sequence[Series], draw: str, fold: bool) -> Placings:
+    """The smaller sizes of a series are folded, and are the last in line to be drawn."""
+    contests = {(contest.case, contest.threads): contest for contest in summary.contests}
     smaller = {(c.case, c.threads) for each in series for c in each.contests[:-1]}
-    ranked = sorted(
-        summary.contests,
-        key=lambda c: (draw not in c.case, c.figure != "embedding", (c.case, c.threads) in smaller),
-    )
-    return {(contest.case, contest.threads) for contest in ranked[:MOST_DRAWN_CASES]}
+    drawn = sorted(
+        contests,
+        key=lambda key: (draw not in key[0], contests[key].figure != "embedding", key in smaller),
+    )[:MOST_DRAWN_CASES]
+    fold = fold or len(contests) - len(smaller) > MOST_OPEN_CASES
+    return {
+        key: _Placing(
+            f"case-{number}",
+            key in drawn,
+            (fold or key in smaller) and not any(map(wording.went_wrong, contest.cells)),
+        )
+        for number, (key, contest) in enumerate(contests.items(), 1)
+    }
 
 
 def _left_out(most: int, things: str) -> Paragraph:
@@ -133,7 +148,8 @@ def _glossary(contests: Sequence[Contest]) -> Notes:
     return Notes(items)
 
 
-def _case(contest: Contest, summary: RunSummary, anchor: str, drawn: bool, fold: bool) -> Section:
+def _case(contest: Contest, summary: RunSummary, placing: _Placing) -> Section:
+    anchor, drawn = placing.anchor, placing.drawn
     notes = [*wording.contest_remarks(contest), *wording.small_print(contest)]
     blocks: list[Block] = [wording.verdict(contest), full_table(contest), Notes(notes)]
     if drawn:
@@ -145,5 +161,4 @@ def _case(contest: Contest, summary: RunSummary, anchor: str, drawn: bool, fold:
     facts = [units.counted(contest.rows, "row")] if contest.rows is not None else []
     facts.append(units.counted(max(cell.planned for cell in contest.cells), "trial"))
     name = wording.setting(contest.case, contest.threads, contest.machine, summary)
-    folded = fold and not any(map(wording.went_wrong, contest.cells))
-    return Section(name, blocks, anchor, ", ".join(facts), folded)
+    return Section(name, blocks, anchor, ", ".join(facts), placing.folded)

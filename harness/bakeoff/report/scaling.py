@@ -28,7 +28,9 @@ def series_section(series: Series, summary: RunSummary, figures: str | None) -> 
 
 
 def _passing(crossing: Crossing) -> str:
-    return f"{crossing.overtaken} at about {float(f'{crossing.rows:.2g}'):,.0f} rows"
+    rows = float(f"{crossing.rows:.2g}")
+    measured = f"between {crossing.low:,} and {crossing.high:,}"
+    return f"{crossing.overtaken} at about {rows:,.0f} rows ({measured})"
 
 
 def _exponents(series: Series) -> Table:

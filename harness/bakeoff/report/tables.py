@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 from bakeoff.analysis.cells import CellSummary, grouped
 from bakeoff.analysis.ranking import Contest, RunSummary, times_longer
@@ -12,6 +11,8 @@ from bakeoff.report import units, wording
 from bakeoff.report.document import Column, Entry, Table, Tone
 from bakeoff.store.trial import Status
 from bakeoff.tasks.task import Metric
+
+_MOST_ACROSS = 7
 
 
 def brief_table(contest: Contest) -> Table:
@@ -79,14 +80,37 @@ def full_table(contest: Contest) -> Table:
     return table if contest.machine and contest.cells[0].times else table.text_only()
 
 
-def matrix(summary: RunSummary, anchor: Callable[[Contest], str]) -> Table:
-    """Cases down, backends across: each time with how far it is behind, or why there is none."""
-    backends = summary.backends
-    running = {cell.backend for cell in summary.cells if cell.status != Status.UNAVAILABLE}
-    names = sorted(backends, key=lambda name: name not in running)
+def matrices(summary: RunSummary, anchor: Callable[[Contest], str]) -> list[Table]:
+    """Cases down, backends across: each time with how far it is behind, or why there is none.
+
+    Tasks share a table unless their different backends would make it too wide for a screen.
+    """
+    parts: list[list[Contest]] = []
+    for contests in grouped(summary.contests, lambda contest: contest.task).values():
+        if parts and len(_across(parts[-1] + contests)) <= max(
+            _MOST_ACROSS, len(_across(parts[-1]))
+        ):
+            parts[-1] += contests
+        else:
+            parts.append(contests)
+    return [_matrix(contests, anchor) for contests in parts]
+
+
+def _across(contests: Sequence[Contest]) -> list[str]:
+    """Their backends, those with the most wins and results first: a phone shows only a few."""
+    cells = grouped((cell for c in contests for cell in c.cells), lambda cell: cell.backend)
+
+    def place(name: str) -> tuple[int, int, str]:
+        present = sum(cell.status != Status.UNAVAILABLE for cell in cells[name])
+        return -sum(cell.winner or cell.tied for cell in cells[name]), -present, name
+
+    return sorted(cells, key=place)
+
+
+def _matrix(contests: Sequence[Contest], anchor: Callable[[Contest], str]) -> Table:
+    names = _across(contests)
     rows = []
-    by_task = grouped(summary.contests, lambda contest: contest.task)
-    for contest in chain.from_iterable(by_task.values()):
+    for contest in contests:
         entries = {cell.backend: _standing(cell, contest) for cell in contest.cells}
         case = Entry(wording.contest_name(contest), link=anchor(contest))
         rows.append([case, *(entries.get(name, Entry()) for name in names)])

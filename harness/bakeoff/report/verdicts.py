@@ -68,6 +68,8 @@ def _scope(pick: Pick, advice: Advice) -> str:
         cases = f"{count:,} of {len(advice.contests):,} cases"
     else:
         cases = {1: "the one case", 2: "both cases"}.get(count, f"all {count:,} cases")
+    if pick.rows and not advice.undecided and len(_claims(pick)) > 1:
+        return f"At {units.row_range(*pick.rows)}"
     return f"In {cases}{',' if pick.rows else ''}{_sizes(pick)}"
 
 
@@ -78,8 +80,15 @@ def _cases(contests: Sequence[Contest]) -> str:
 
 
 def _margin(pick: Pick, named: bool = True) -> str:
+    claims = units.listed(_claims(pick))
+    if len(pick.backends) == 1:
+        return f"{pick.backends[0] if named else 'it'} is {claims}"
+    ahead = f"; the faster is {claims}" if claims else ""
+    return f"{units.listed(pick.backends) if named else 'they'} are too close to call{ahead}"
+
+
+def _claims(pick: Pick) -> list[str]:
     """By how much the pick leads, with every contest accounted for."""
-    single = len(pick.backends) == 1
     outright = pick.outright
     leads = [contest.verdict.lead.value for contest in outright if contest.verdict.lead]
     ties = len(pick.contests) - len(outright)
@@ -89,21 +98,16 @@ def _margin(pick: Pick, named: bool = True) -> str:
         rivals = distinct(c.verdict.runner_up for c in outright if c.verdict.runner_up)
         rival = rivals[0] if len(rivals) == 1 else f"the next best ({units.listed(rivals, 'or')})"
         parts.append((f"{factor} as fast as {rival}", len(leads)))
-    if single and len(outright) > len(leads):
+    if len(pick.backends) == 1 and len(outright) > len(leads):
         parts.append(("unopposed", len(outright) - len(leads)))
     if ties:
         others = distinct(n for c in pick.contests for n in c.verdict.leaders)
         level = units.listed([name for name in others if name not in pick.backends], "or")
         parts.append((f"level with {level}", ties))
-    claims = [
+    return [
         f"{claim} in {units.counted(count, 'case')}" if count < len(pick.contests) else claim
         for claim, count in parts
     ]
-    if single:
-        return f"{pick.backends[0] if named else 'it'} is {units.listed(claims)}"
-    subject = units.listed(pick.backends) if named else "they"
-    ahead = f"; the faster is {units.listed(claims)}" if claims else ""
-    return f"{subject} are too close to call{ahead}"
 
 
 def _caveats(advice: Advice) -> Iterator[str]:

@@ -146,6 +146,9 @@ def small_print(contest: Contest) -> Iterator[Paragraph]:
     cells = contest.cells
     for note in distinct(note for cell in cells for note in cell.extra("data_notes") or ()):
         yield Paragraph(note, "Data:", Tone.MUTED)
+    if waiting := sorted(cell.backend for cell in cells if cell.waited):
+        text = "spent over a quarter of the time off the CPU: a busy machine, or a call that waits."
+        yield Paragraph(text, units.listed(waiting), Tone.WARN)
     noted = ((note, cell.backend) for cell in cells for note in cell.notes)
     for note, pairs in grouped(noted, lambda pair: pair[0]).items():
         yield Paragraph(note, f"{units.listed([name for _, name in pairs])}:", Tone.MUTED)
