@@ -19,7 +19,12 @@ def prepare(data, seed=0, **params):
 def test_defaults_follow_scikit_learn(rows, rate):
     arguments = dict(prepare(f"uniform:rows={rows}").arguments)
     assert arguments.pop("init").shape == (len(arguments.pop("X")), 2)
-    assert arguments == dict(perplexity=30, iterations=1000, learning_rate=rate, exaggeration=12)
+    assert arguments == {
+        "perplexity": 30,
+        "iterations": 1000,
+        "learning_rate": rate,
+        "exaggeration": 12,
+    }
 
 
 def test_a_perplexity_that_is_too_high_names_the_highest_that_fits():

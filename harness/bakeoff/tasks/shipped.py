@@ -1,4 +1,4 @@
-"""The plugin that adds the shipped tasks and their hard inputs, through the same hooks as anyone's."""
+"""The shipped tasks and their hard inputs, added through the same hooks as anyone's."""
 
 from __future__ import annotations
 

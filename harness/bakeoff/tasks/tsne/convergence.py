@@ -91,7 +91,7 @@ class EmbeddingJudge:
         if self.iterations > EXAGGERATED_STEPS and kl > CLEAR_GAIN and not _axes(Y - Y[0], 0):
             return Verdict(reasons=[f"all {self.rows:,} rows lie on one point, {Y[0].tolist()}"])
         if setting := self._unusual_setting():
-            return self._beats_start(kl, setting)
+            return self._beats_start(kl, knn, setting)
         return self._converged(Y, kl)
 
     def _unusual_setting(self) -> str | None:
@@ -152,39 +152,46 @@ class EmbeddingJudge:
         row = int(gained.argmax())
         return f" (row {row} has the most to gain)" if gained[row] > 0 else ""
 
-    def _beats_start(self, kl: float, setting: str) -> Verdict:
+    def _beats_start(self, kl: float, knn: float, setting: str) -> Verdict:
         start = self._start_kl
         note = f"with {setting} an honest run may not converge, so "
         if kl <= start - CLEAR_GAIN:
             return Verdict(notes=[note + "it was only checked to clearly beat its start"])
-        reached = self._honest_kl
-        if reached is None or kl <= reached + 0.75 * abs(start - reached) + CLEAR_GAIN:
+        sure_kl, sure_knn = self._sure_to_reach
+        chance = self.quality.k / (self.rows - 1)
+        if kl > sure_kl + 0.75 * abs(start - sure_kl) + CLEAR_GAIN:
+            fault = f"KL went from {start:.3f} to {kl:.3f}, and these settings reach {sure_kl:.3f}"
+        elif sure_knn > chance + 0.1 and knn < chance + (sure_knn - chance) / 4:
+            fault = f"knn is {knn:.2f}, and these settings reach {sure_knn:.2f}"
+        else:
             return Verdict(notes=[note + "it was not required even to beat its start"])
-        reason = f"the optimisation was not done: KL is {kl:.3f}, and was {start:.3f} at the start"
-        return Verdict(reasons=[f"{reason}; these settings reach {reached:.3f} or less"])
+        return Verdict(reasons=[f"the optimisation was not done: {fault}"])
 
     @cached_property
     def _start_kl(self) -> float:
         return self.objective.kl(self.init)[0]
 
     @cached_property
-    def _honest_kl(self) -> float | None:
-        """A KL that an honest run is sure to reach, or None if these settings promise nothing."""
-        # Libraries recover from exaggeration at their own pace, so count on half of the later steps.
-        steps = min(self.iterations, (EXAGGERATED_STEPS + self.iterations) // 2, MOST_OWN_STEPS)
+    def _sure_to_reach(self) -> tuple[float, float]:
+        """The worst KL and knn that an honest run gets with these settings."""
+        nothing = math.inf, 0.0
         if not self.stable:
-            return None
+            return nothing
         if self.rows > MOST_EXACT_ROWS:  # A descent of the judge's own would take too long.
             sure = self.iterations >= MOST_OWN_STEPS and 0.25 <= self._rate_ratio <= 8
-            return self._start_kl - 8 * CLEAR_GAIN if sure else None
+            return (self._start_kl - 8 * CLEAR_GAIN, 0.0) if sure else nothing
+        # Libraries recover from exaggeration at their own pace: count on half of the later steps.
+        steps = min(self.iterations, (EXAGGERATED_STEPS + self.iterations) // 2, MOST_OWN_STEPS)
         # Near the edge of stability one run is luck, so a second has a higher rate.
         runs = [
             self.objective.optimise(self.init, steps, rate, self.exaggeration)
-            for rate in (self.learning_rate, 2 * self.learning_rate)
+            for rate in (self.learning_rate, 1.25 * self.learning_rate)
         ]
         if any(_malformed(run, self.init.shape) for run in runs):
-            return None
-        return max(self.objective.kl(run)[0] for run in runs)
+            return nothing
+        # In a speck, float32 cannot tell which points are neighbours.
+        knn = min(self.quality.measure(run)[0]["knn"] if run.std() > 0.01 else 0.0 for run in runs)
+        return max(self.objective.kl(run)[0] for run in runs), knn
 
     def _beats_chance(self, Y: Array, knn: float) -> Verdict:
         chance = self.quality.measure(np.random.default_rng(0).permutation(Y))[0]["knn"]
