@@ -8,7 +8,6 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from bakeoff.analysis.cells import grouped
-from bakeoff.cluster.connection import connected
 from bakeoff.measure.checking import checked
 from bakeoff.measure.contest import missing_trials
 from bakeoff.measure.rows import Rows
@@ -19,7 +18,7 @@ from bakeoff.store.origin import Origin
 from bakeoff.store.resume import require_same, run_to_resume
 from bakeoff.store.trial import Trial, latest
 from bakeoff.store.writing import forget, recording, require_writable
-from bakeoff.venue import Venue
+from bakeoff.venue import Venue, venues
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,8 @@ def run_session(
         require_writable(request.results, "--results")
         if request.reports:
             require_writable(request.reports, "--reports")
-        if request.cluster is None:
-            admit(plan := stack.enter_context(open_plan(request, progress.note)))
-            return run_plan(plan, progress)
-        client = stack.enter_context(connected(request.cluster))
-        from bakeoff.cluster.hosts import surveyed
-        from bakeoff.cluster.run import ClusterVenue
-
-        admit(plan := stack.enter_context(open_plan(request, progress.note)))
-        venue = ClusterVenue(plan, stack.enter_context(surveyed(client, plan, progress.note)))
-        return _run(venue, progress)
+        venue_for = stack.enter_context(venues(request.cluster, progress))
+        return _run(venue_for(stack.enter_context(open_plan(request, progress.note))), progress)
 
 
 def run_plan(plan: Plan, progress: Progress) -> Run:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from bakeoff.cluster.connection import connected
 from bakeoff.measure.contest import Contests
 from bakeoff.measure.rows import Rows
 from bakeoff.plan.cases import Case
@@ -38,3 +40,18 @@ class Venue:
         contests = Contests(plan.catalog.supervisor, plan.problems, rows, progress.starting)
         for lineup in plan.lineups:
             yield lineup, contests.run(lineup, list(kept[lineup.case.name]))
+
+
+@contextmanager
+def venues(cluster: str | None, progress: Progress) -> Iterator[Callable[[Plan], Venue]]:
+    """Gives a plan its venue. The scheduler is reached first, since planning takes seconds."""
+    if cluster is None:
+        yield Venue
+        return
+    with connected(cluster) as client, ExitStack() as stack:
+        from bakeoff.cluster.hosts import surveyed
+        from bakeoff.cluster.run import ClusterVenue
+
+        yield lambda plan: ClusterVenue(
+            plan, stack.enter_context(surveyed(client, plan, progress.note))
+        )

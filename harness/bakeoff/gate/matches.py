@@ -38,12 +38,17 @@ def plan_comparison(request: Request, catalog: Catalog, base: str, tell: Tell) -
     """A plan whose lineups hold the entrants of both sides. Raises BadInput."""
     where = parse_where(base).text
     plan = make_plan(request, catalog, tell, partial(_BothSides, base=base, tell=tell))
+    if request.cluster is None:  # Else the hosts decide: they may have what this machine lacks.
+        require_shared_cell(plan, where)
+    return plan
+
+
+def require_shared_cell(plan: Plan, where: str) -> None:
     bases = [match.base for match in matches_of(plan.lineups, where) if match.base]
     if all(entrant.plugin.failure for entrant in bases):
         causes = {f"{e.plugin.name}: {e.plugin.failure.message}" for e in bases if e.plugin.failure}
         why = "; ".join(sorted(causes)) or "there, no backend implements the selected tasks"
         raise BadInput(f"the base {where} shares no cell with head ({why})")
-    return plan
 
 
 def matches_of(lineups: Iterable[Lineup], base: str) -> list[Match]:

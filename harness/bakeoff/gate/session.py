@@ -5,27 +5,27 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from bakeoff.analysis.comparison import Comparison, Rules
 from bakeoff.analysis.pairs import Pair
 from bakeoff.environments.where import Revision, parse_where
-from bakeoff.gate.matches import Match, matches_of, plan_comparison
+from bakeoff.gate.matches import Match, matches_of, plan_comparison, require_shared_cell
 from bakeoff.gate.rounds import Budget, Rounds, verdicts, with_checks
 from bakeoff.gate.stored import against_stored
 from bakeoff.gate.terms import Terms, stored_run
 from bakeoff.measure.launch import Limits
 from bakeoff.measure.rows import Rows
-from bakeoff.plan.plan import Plan
 from bakeoff.plan.request import THREADS, Request
 from bakeoff.plugins.catalog import Catalog, open_catalog
 from bakeoff.progress import Progress
 from bakeoff.store.origin import Origin
 from bakeoff.store.privacy import scrub_paths
 from bakeoff.store.resume import require_same, run_to_resume
-from bakeoff.store.writing import recording, require_writable
+from bakeoff.store.writing import forget, recording, require_writable
+from bakeoff.venue import Venue, venues
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,14 @@ def compare_session(request: Request, terms: Terms, progress: Progress) -> Compa
         base = scrub_paths(where.text)
         if isinstance(where, Revision) and not where.commit.startswith(where.text[4:]):
             base += f" ({where.commit[:10]})"
-        with open_for(request, progress) as catalog:
-            plan = plan_comparison(request, catalog, terms.base, progress.note)
-            matches = matches_of(plan.lineups, where.text)
+        with ExitStack() as stack:
+            venue_for = stack.enter_context(venues(request.cluster, progress))
+            catalog = stack.enter_context(open_for(request, progress))
+            venue = venue_for(plan_comparison(request, catalog, terms.base, progress.note))
+            require_shared_cell(venue.plan, where.text)
+            matches = matches_of(venue.plan.lineups, where.text)
             rules = Rules(terms.threshold, terms.strict, timed_cells(matches))
-            pairs, path = _run(plan, matches, rules, budget_of(terms), command, progress)
+            pairs, path = _run(venue, where.text, rules, budget_of(terms), command, progress)
         cells = verdicts(matches, pairs, rules)
         return Compared(Comparison(base, "the working tree", rules, cells), path, command)
 
@@ -80,19 +83,25 @@ def budget_of(terms: Terms) -> Budget:
 
 
 def _run(
-    plan: Plan,
-    matches: Sequence[Match],
+    venue: Venue,
+    base: str,
     rules: Rules,
     budget: Budget,
     command: str,
     progress: Progress,
 ) -> tuple[list[Pair], Path]:
-    rows, path, pairs = _start(plan, matches, command, progress)
+    matches = matches_of(venue.plan.lineups, base)
+    rows, path, stored = _start(venue, matches, command, progress)
+    pairs, measured = _measure(venue, base, rows, rules, budget, stored, progress)
+    superseded = {pair.cell[0] for pair in stored} - {pair.cell[0] for pair in pairs}
     done = Counter(pair.cell for pair in pairs)
     owed = {m.cell: max(0, m.case.trials - done[m.cell]) for m in matches if m.head}
     progress.begin(owed)
     with recording(path) as journal:
-        for pair in _measure(plan, matches, rows, rules, budget, list(pairs), progress):
+        for pair in measured:
+            if pair.cell[0] in superseded:
+                superseded.remove(pair.cell[0])
+                forget(pair.cell[0], journal, path)
             pairs.append(pair)
             if row := pair.row():
                 journal.append(row)
@@ -106,24 +115,34 @@ def _run(
 
 
 def _measure(
-    plan: Plan,
-    matches: Sequence[Match],
+    venue: Venue,
+    base: str,
     rows: Rows,
     rules: Rules,
     budget: Budget,
     stored: Sequence[Pair],
     progress: Progress,
-) -> Iterator[Pair]:
+) -> tuple[list[Pair], Iterator[Pair]]:
+    """The stored pairs that stand, and the new ones."""
+    plan = venue.plan
+    matches = matches_of(plan.lineups, base)
+    if plan.request.cluster is not None:
+        from bakeoff.cluster.compare import finished_pairs, measure_pairs
+        from bakeoff.cluster.run import ClusterVenue
+
+        assert isinstance(venue, ClusterVenue)
+        kept = finished_pairs(matches, stored, rules)
+        return list(kept), measure_pairs(venue, base, rows, rules, budget, kept)
     supervisor, problems = plan.catalog.supervisor, plan.problems
     rounds = Rounds(supervisor, problems, rows, rules, budget, progress.starting, progress.note)
-    return rounds.run(matches, stored)
+    return list(stored), rounds.run(matches, stored)
 
 
 def _start(
-    plan: Plan, matches: Sequence[Match], command: str, progress: Progress
+    venue: Venue, matches: Sequence[Match], command: str, progress: Progress
 ) -> tuple[Rows, Path, list[Pair]]:
     """A new run, or with ``--resume`` the stored one that this comparison continues."""
-    request = plan.request
+    plan, request = venue.plan, venue.plan.request
     rows = Rows(Origin.now(command), request.seed, plan.suite.name, plan.suite.known)
     found = run_to_resume(request.results, command) if request.resume else None
     if not found or found[1][0].command != command:
@@ -134,13 +153,14 @@ def _start(
     pairs = [Pair.from_row(row) for row in trials]
     for side in ("head", "base"):
         entered = [(match, getattr(match, side)) for match in matches if getattr(match, side)]
+        sides = [getattr(pair, side) for pair in pairs if getattr(pair, side)]
+        by_cell = {trial.cell: trial for trial in sides}
         planned = {
-            (m.case.name, e.label, m.threads): rows.columns(
-                m.case, plan.problems.facts[m.case.name], e, m.threads
-            )
+            trial.cell: venue.to_match(rows, m.case, e, trial)
             for m, e in entered
+            if (trial := by_cell.get((m.case.name, e.label, m.threads)))
         }
-        require_same([getattr(p, side) for p in pairs if getattr(p, side)], planned, request.seed)
+        require_same(sides, planned, request.seed)
     origin = Origin(**{f.name: getattr(trials[0], f.name) for f in fields(Origin)})
     progress.note(f"resuming the comparison {origin.run_id}, which has {len(pairs)} pairs")
     return replace(rows, origin=origin), path, pairs

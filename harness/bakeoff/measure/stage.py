@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import dtype_to_descr
 
 from bakeoff.measure.failure import Failure
 from bakeoff.output import unpack
@@ -31,17 +32,18 @@ class Stage:
     def __init__(self, task: Task, problem: Problem, scratch: Path) -> None:
         self.task = task
         self._folder = Path(tempfile.mkdtemp(dir=scratch))
-        self._files: dict[str, str] = {}
+        self._files: dict[str, tuple[str, int, Any, tuple[int, ...]]] = {}
         self._values: dict[str, Any] = {}
+        mapped = {}
         for name, value in problem.arguments.items():
             if isinstance(value, np.ndarray):
-                self._files[name] = str(self._folder / f"{name}.npy")
-                np.save(self._files[name], np.asarray(value, order="C"), allow_pickle=False)
+                path = str(self._folder / f"{name}.npy")
+                np.save(path, np.asarray(value, order="C"), allow_pickle=False)
+                saved = np.load(path, mmap_mode="r")
+                self._files[name] = path, saved.offset, dtype_to_descr(saved.dtype), saved.shape
+                mapped[name] = np.asarray(saved)
             else:
                 self._values[name] = value.item() if isinstance(value, np.generic) else value
-        mapped = {
-            name: np.asarray(np.load(path, mmap_mode="r")) for name, path in self._files.items()
-        }
         self.problem = replace(problem, arguments={**self._values, **mapped})
         self._judge: Callable[[Any], Verdict] | None = None
         self._verdicts: dict[bytes, Verdict] = {}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -58,7 +60,21 @@ LIGHT_COLUMNS = tuple(name for name in SCHEMA.names if name not in BULKY_COLUMNS
 
 def to_table(trials: Sequence[Trial]) -> pa.Table:
     columns = {name: [_stored(name, getattr(t, name)) for t in trials] for name in SCHEMA.names}
-    return pa.table(columns, schema=SCHEMA)
+    with _pandas_unimported():
+        return pa.table(columns, schema=SCHEMA)
+
+
+@contextmanager
+def _pandas_unimported() -> Iterator[None]:
+    """Arrow would import pandas just to see that a list is no Series: a quarter of a short run."""
+    if "pandas" in sys.modules:
+        yield
+        return
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["pandas"]
 
 
 def from_table(table: pa.Table) -> list[Trial]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype
 from numpy.typing import NDArray
 
 from bakeoff.output import Output
@@ -20,32 +21,43 @@ _BLOCK = 1 << 20
 
 @dataclass(frozen=True)
 class Inputs:
-    """``files`` maps each array argument to an .npy file; the rest is as in ``Task``."""
+    """``files`` maps each array argument to its file, the offset of its bytes there, its dtype and
+    its shape: to parse an .npy header takes a new fork longer than a small call. The rest is as in
+    ``Task``."""
 
-    files: Mapping[str, str]
+    files: Mapping[str, tuple[str, int, Any, Sequence[int]]]
     by_row: Sequence[str]
     output_by_row: bool
 
     def load(self) -> Arrays:
-        return {name: np.load(path) for name, path in self.files.items()}
+        arrays = {}
+        for name, (path, offset, dtype, shape) in self.files.items():
+            arrays[name] = np.empty(shape, descr_to_dtype(dtype))
+            with open(path, "rb") as file:  # noqa: PTH123
+                file.seek(offset)
+                file.readinto(_bytes(arrays[name]).data)
+        return arrays
 
     def require_unchanged(self, arrays: Arrays) -> None:
         """Raises Misconduct, naming the first element that the backend changed."""
         for name, array in arrays.items():
-            original = np.load(self.files[name], mmap_mode="r")
-            if (array.shape, array.dtype) != (original.shape, original.dtype):
+            path, offset, dtype, shape = self.files[name]
+            if (array.shape, array.dtype) != (tuple(shape), descr_to_dtype(dtype)):
                 raise Misconduct(f"changed the shape or dtype of its input {name}")
-            now, before = (each.reshape(-1).view(np.uint8) for each in (array, original))
-            for start in range(0, len(now), _BLOCK):
-                differs = now[start : start + _BLOCK] != before[start : start + _BLOCK]
-                if differs.any():
-                    flat = (start + int(differs.argmax())) // array.itemsize
-                    index = np.unravel_index(flat, array.shape)
-                    raise Misconduct(
-                        f"changed its input: {name}[{', '.join(map(str, index))}] was "
-                        f"{original[index]} and is now {array[index]}; work on a copy, with "
-                        f"timed(function, setup=lambda: ({name}.copy(),))"
-                    )
+            now = _bytes(array)
+            with open(path, "rb") as file:  # noqa: PTH123
+                file.seek(offset)
+                for start in range(0, len(now), _BLOCK):
+                    before, block = file.read(_BLOCK), now[start : start + _BLOCK]
+                    if before != block.tobytes():
+                        changed = int((np.frombuffer(before, np.uint8) != block).argmax())
+                        index = np.unravel_index((start + changed) // array.itemsize, array.shape)
+                        was = np.load(path, mmap_mode="r")[index]
+                        raise Misconduct(
+                            f"changed its input: {name}[{', '.join(map(str, index))}] was {was} "
+                            f"and is now {array[index]}; work on a copy, with "
+                            f"timed(function, setup=lambda: ({name}.copy(),))"
+                        )
 
     def unseen_shifts(self, arrays: Arrays, count: int) -> list[int]:
         """Up to ``count`` different shifts. Unseeded: a cache on disk may know an earlier run's."""
@@ -73,3 +85,7 @@ class Inputs:
         if isinstance(output, dict):
             return {name: np.roll(np.atleast_1d(part), -shift, 0) for name, part in output.items()}
         return np.roll(np.atleast_1d(output), -shift, 0)
+
+
+def _bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return array.reshape(-1).view(np.uint8)
