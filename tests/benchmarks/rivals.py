@@ -2,7 +2,7 @@
 
     python tests/benchmarks/rivals.py [--rounds N] [BACKEND ...]
 
-The two take turns, on one thread and the same arrays, and the fastest round of each counts. The
+The two take turns, on one thread and the same arrays, and the fastest call of each counts. The
 direct calls are written out here, with no code from the adapters. Exits with 1 if bakeoff's time
 is more than 5% above the direct one. Run it on an idle machine.
 """
@@ -14,23 +14,32 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
-from sklearn.datasets import load_digits, make_classification
+from sklearn.datasets import load_digits, make_blobs, make_classification
 from threadpoolctl import threadpool_limits
 
 import bakeoff
 
 ALLOWED = 1.05
+TRIALS = 4  # of each, in a round
 ITERATIONS, DEPTH = 500, 10
 
 
-def embedding_case():
-    X = load_digits().data[:800]
+def digits_case():
+    return embedding_case(load_digits().data[:500])
+
+
+def blobs_case():
+    """Enough rows for tsne-h2pack to use its hierarchical matrix."""
+    return embedding_case(make_blobs(2000, 10, centers=8, random_state=0)[0])
+
+
+def embedding_case(X):
     init = 1e-4 * np.random.default_rng(0).normal(size=(len(X), 2))
     return "tsne", {"X": X, "init": init}, {"iterations": ITERATIONS}
 
 
 def tree_case():
-    X, y = make_classification(40_000, 20, random_state=0)
+    X, y = make_classification(20_000, 20, random_state=0)
     return "build_tree", {"X": X.astype(np.float32), "y": y}, {"max_depth": DEPTH}
 
 
@@ -100,9 +109,9 @@ def fitsne(X, init):
 
 
 RIVALS = {
-    "opentsne": (opentsne, embedding_case),
-    "h2pack": (h2pack, embedding_case),
-    "fitsne": (fitsne, embedding_case),
+    "opentsne": (opentsne, digits_case),
+    "h2pack": (h2pack, blobs_case),
+    "fitsne": (fitsne, digits_case),
     "ydf": (ydf, tree_case),
     "sklearn": (sklearn, tree_case),
 }
@@ -117,29 +126,30 @@ def compare(name, rounds, folder):
     direct_call(0)  # Loads the library's thread pools, so that they can be limited.
     through_bakeoff, direct = [], []
     for _ in range(rounds):
-        (trial,) = bakeoff.run(
+        trials = bakeoff.run(
             backends=[name],
             tasks=[task],
             data=str(data),
             params=params,
-            trials=1,
+            trials=TRIALS,
             results=folder / "results",
             report=False,
-        ).itertuples()
-        if trial.status != "ok":
-            sys.exit(f"{name} is {trial.status}: {trial.message}")
-        through_bakeoff.append(trial.seconds)
-        with threadpool_limits(1):
-            started = perf_counter()
-            direct_call(int(trial.seed))
-            direct.append(perf_counter() - started)
+        )
+        for trial in trials.itertuples():
+            if trial.status != "ok":
+                sys.exit(f"{name} is {trial.status}: {trial.message}")
+            through_bakeoff.append(trial.seconds)
+            with threadpool_limits(1):
+                started = perf_counter()
+                direct_call(int(trial.seed))
+                direct.append(perf_counter() - started)
     return min(through_bakeoff), min(direct)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("backends", nargs="*", default=list(RIVALS), help=", ".join(RIVALS))
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         times = {name: compare(name, options.rounds, Path(folder)) for name in options.backends}
