@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import json
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -60,21 +58,7 @@ LIGHT_COLUMNS = tuple(name for name in SCHEMA.names if name not in BULKY_COLUMNS
 
 def to_table(trials: Sequence[Trial]) -> pa.Table:
     columns = {name: [_stored(name, getattr(t, name)) for t in trials] for name in SCHEMA.names}
-    with _pandas_unimported():
-        return pa.table(columns, schema=SCHEMA)
-
-
-@contextmanager
-def _pandas_unimported() -> Iterator[None]:
-    """Arrow would import pandas just to see that a list is no Series: a quarter of a short run."""
-    if "pandas" in sys.modules:
-        yield
-        return
-    sys.modules["pandas"] = None  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        del sys.modules["pandas"]
+    return pa.table(columns, schema=SCHEMA)
 
 
 def from_table(table: pa.Table) -> list[Trial]:
