@@ -105,7 +105,7 @@ def _headline_metric(cells: Sequence[Trend]) -> str | None:
 
 def _table(cells: Sequence[Trend]) -> Table:
     metric = _headline_metric(cells)
-    columns = [Column("backend"), Column("runs", numeric=True), Column("trend")]
+    columns = [Column("backend"), Column("runs", numeric=True)]
     columns += [Column(title, numeric=True) for title in ("first", "latest", metric) if title]
     rows = []
     for trend in cells:
@@ -115,20 +115,21 @@ def _table(cells: Sequence[Trend]) -> Table:
         row = [
             Entry(trend.backend, backend=trend.backend),
             Entry(f"{len(trend.points):,}", sort=len(trend.points)),
-            Entry(_sparkline(times), tone=Tone.MUTED),
             Entry(units.duration(times[0]), sort=times[0]) if times else Entry(units.MISSING),
             Entry(units.duration(now), sort=now) if now else Entry(latest.status, tone=Tone.BAD),
             Entry(units.number(quality), sort=quality),
         ]
-        rows.append(row[: len(columns)])
-    return Table(columns, rows)
+        rows.append([*row[: len(columns)], Entry(_sparkline(times), tone=Tone.MUTED)])
+    return Table([*columns, Column("time's trend")], rows)
 
 
 def _sparkline(times: Sequence[float]) -> str:
-    """From zero, so that noise looks flat."""
+    """The tallest bar is at least half again as slow as the lowest, so that noise looks flat."""
     count, width = len(times), min(len(times), _SPARK_WIDTH)
     levels = [median(times[i * count // width : (i + 1) * count // width]) for i in range(width)]
-    return "".join(_BARS[round((len(_BARS) - 1) * level / max(levels))] for level in levels)
+    low = min(levels, default=0)
+    step = max(max(levels, default=0) - low, low / 2) / (len(_BARS) - 1)
+    return "".join(_BARS[round((level - low) / step)] for level in levels)
 
 
 def _charts(cells: Sequence[Trend], name: str) -> Iterator[Chart]:
