@@ -14,6 +14,7 @@ from bakeoff_backends.numba.inputs import Array, matrix, not_finite
 from bakeoff_backends.numba.team import Team, useful_threads
 
 _ROWS_PER_THREAD = 600
+_FARTHEST_START = 1e6  # Further out, float32 cannot take a small step.
 
 
 def tsne(
@@ -39,6 +40,8 @@ def tsne(
     for name, array in ("X", X), ("init", init):
         if not (math.isfinite(array.min()) and math.isfinite(array.max())):
             raise not_finite(array, name)
+    if np.abs(init).max() > _FARTHEST_START:
+        raise BadInput(f"init must lie within {_FARTHEST_START:g} of the origin")
     if not 0 < perplexity <= (rows - 1) / 3:
         raise BadInput(
             f"perplexity must be above 0 and at most {(rows - 1) / 3:.6g} for {rows} rows, "
@@ -54,6 +57,8 @@ def tsne(
     with Team(useful_threads(threads, rows, _ROWS_PER_THREAD)) as team:
         P = affinities(X, perplexity, team)
         points = descend(P, init[P.order], iterations, float(rate), float(exaggeration), team)
+    if not np.isfinite(points).all():
+        raise BadInput(f"the descent diverged: try a learning_rate below {rate:g}")
     embedding = np.empty_like(points)
     embedding[P.order] = points
     return embedding

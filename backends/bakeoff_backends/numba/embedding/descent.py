@@ -12,7 +12,12 @@ import numpy as np
 
 from bakeoff_backends.numba.embedding.affinities import Affinities
 from bakeoff_backends.numba.embedding.attraction import attract
-from bakeoff_backends.numba.embedding.hierarchy import Hierarchy, empty_hierarchy, mean_and_deviation, refit
+from bakeoff_backends.numba.embedding.hierarchy import (
+    Hierarchy,
+    empty_hierarchy,
+    mean_and_deviation,
+    refit,
+)
 from bakeoff_backends.numba.embedding.repulsion import repel
 from bakeoff_backends.numba.inputs import Array
 from bakeoff_backends.numba.jit import kernel, subroutine

@@ -19,7 +19,7 @@ _FORBIDDEN = 1 << 62  # Stays above NO_SPLIT when a cost is taken from it.
 class Frontier:
     """The open nodes, and the tables that their splits are scored with.
 
-    ``nodes[n]`` holds where open node n starts in ``rows``, ``steps`` and ``sizes``, where it starts
+    ``nodes[n]`` holds where open node n starts in ``rows``, ``steps`` and ``sizes``, where it does
     in ``present``, and its number in the tree. One more entry marks the ends.
     ``present`` lists each class that a node has, the start of its ``steps``, and its count.
     ``steps`` holds the change in Σ f(count) as each row of a class moves right.

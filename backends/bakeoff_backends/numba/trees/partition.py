@@ -8,7 +8,15 @@ from bakeoff_backends.numba.inputs import Array
 from bakeoff_backends.numba.jit import kernel
 from bakeoff_backends.numba.trees.columns import Block, Fields
 from bakeoff_backends.numba.trees.frontier import CLOSED, Frontier
-from bakeoff_backends.numba.vectors import LANES, compress, count_bits, load, raw, store
+from bakeoff_backends.numba.vectors import (
+    LANES,
+    can_compress,
+    compress,
+    count_bits,
+    load,
+    raw,
+    store,
+)
 
 
 def hand_down(block: Block, frontier: Frontier, fields: Fields) -> None:
@@ -38,7 +46,8 @@ def _partition(
             continue
         for i in range(above.shape[1]):
             start, stop = above[parent, i, 0], above[parent, i, 1]
-            middle, moved, tail = start, 0, stop - (stop - start) % LANES
+            middle, moved = start, 0
+            tail = stop - (stop - start) % LANES if can_compress(entries) else start
             for at in range(start, tail, LANES):
                 values, leaving = load(entries, at, LANES), 0
                 for lane in range(LANES):

@@ -8,6 +8,7 @@ A scalar operand takes the type of the vector beside it.
 from bakeoff_backends.numba.vectors.code import LANES
 from bakeoff_backends.numba.vectors.lanes import (
     bitmask,
+    can_compress,
     compress,
     convert,
     count_bits,
@@ -36,6 +37,7 @@ from bakeoff_backends.numba.vectors.memory import (
 __all__ = [
     "LANES",
     "bitmask",
+    "can_compress",
     "compress",
     "convert",
     "count_bits",

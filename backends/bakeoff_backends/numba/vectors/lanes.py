@@ -67,6 +67,20 @@ def is_single(_: Any, values: Any) -> Any:
 
 
 @primitive
+def can_compress(_: Any, array: Any) -> Any:
+    """Whether one instruction compresses LANES of this array's values. A constant.
+
+    LLVM can emulate the other cases, but its code for 64-bit lanes has crashed.
+    """
+
+    def emit(code: Code) -> Any:
+        _triple, _cpu, features = code.context.codegen().magic_tuple()
+        return cgutils.bool_t("+avx512f" in features.split(",") and array.dtype.bitwidth == 32)
+
+    return emits(types.boolean(array), emit)
+
+
+@primitive
 def compress(_: Any, vector: Any, bits: Any) -> Any:
     """The lanes whose bits are set, closed up at the front, and anything after them."""
 
