@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -109,16 +110,26 @@ def make_problem(task: Task, arguments: Mapping[str, Any], seed: int = SEED.defa
     return task.prepare(dataset, params, SEED.parse(seed))
 
 
+def extensions_for(plugins: Plugins) -> Extensions:
+    """What plugins add. One that is installed and broken is left out, with a warning."""
+    extensions = Extensions()
+    for source in find_sources(listed(plugins)):
+        source.put_on_path()
+        hooks = () if source.shipped else read_outline(source_file(source.target)).hooks
+        if set(hooks) & set(EXTENSION_HOOKS):
+            try:
+                extensions.add(load_plugin(source.target).module)
+            except Exception as error:
+                if source.distribution is None:
+                    raise
+                warnings.warn(f"left out the plugin {source.title}: {error!r}", stacklevel=2)
+    return extensions
+
+
 def _tasks(wanted: str, plugins: Plugins) -> dict[str, Task]:
     """The shipped tasks, and plugins' own only if they are needed."""
-    extensions = Extensions()
-    if wanted not in extensions.tasks:
-        for source in find_sources(listed(plugins)):
-            source.put_on_path()
-            hooks = () if source.shipped else read_outline(source_file(source.target)).hooks
-            if set(hooks) & set(EXTENSION_HOOKS):
-                extensions.add(load_plugin(source.target).module)
-    return extensions.tasks
+    shipped = Extensions().tasks
+    return shipped if wanted in shipped else extensions_for(plugins).tasks
 
 
 def _source(backend: str, plugins: Plugins) -> Source:

@@ -15,7 +15,18 @@ import typer
 
 from bakeoff.errors import BadInput
 
-COMMANDS = ("run", "backends", "data", "report", "compare", "bisect", "history", "import_")
+COMMANDS = (
+    "run",
+    "backends",
+    "data",
+    "new",
+    "verify",
+    "report",
+    "compare",
+    "bisect",
+    "history",
+    "import_",
+)
 
 
 class Stopped(BaseException):

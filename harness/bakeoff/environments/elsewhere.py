@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from bakeoff.environments.builds import build_working_tree
 from bakeoff.environments.installed import Installed, find_installed
+from bakeoff.environments.interpreter import has_numpy
 from bakeoff.environments.release import Unresolved, releases
 from bakeoff.environments.repository import Repository
 from bakeoff.environments.revision import AtRevision, needs_build
@@ -20,6 +21,7 @@ from bakeoff.measure.launch import Environment, folder_above
 from bakeoff.plugins.loading import is_file
 from bakeoff.plugins.plugin import Plugin
 from bakeoff.plugins.sources import Source
+from bakeoff.store.trial import Status
 
 
 class Elsewhere:
@@ -78,6 +80,9 @@ class Elsewhere:
         return Repository.here()
 
     def _in_interpreter(self, head: Plugin, where: Interpreter) -> Plugin:
+        if not has_numpy(where.python):
+            message = "workers need NumPy. Install numpy in that environment"
+            return _failed(head, where.text, Failure(Status.UNAVAILABLE, message, "numpy"))
         source, spare = head.source, {}
         package = source.target.partition(".")[0]
         if not (is_file(source.target) or source.folder) and find_spec(package):
@@ -90,7 +95,9 @@ class Elsewhere:
             folder = releases([where.requirement], companions, self._installed, self._tell)
         except Unresolved as failure:
             raise BadInput(f"{where.text}: {failure.message}") from None
-        return self._open(head.source, Environment(where.text, front=(str(folder),)))
+        versions = tuple((name, each.version) for name, each in find_installed(folder).items())
+        environment = Environment(where.text, front=(str(folder),), versions=versions)
+        return self._open(head.source, environment)
 
     def _at_revision(self, head: Plugin, where: Revision) -> Plugin:
         projects = installed_projects(where.repository, self._installed)

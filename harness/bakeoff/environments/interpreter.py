@@ -13,6 +13,7 @@ OLDEST = (3, 10)
 
 # Python 2 understands this too.
 _QUESTION = "import sys; print('version %d %d' % sys.version_info[:2])"
+_FIND_NUMPY = "import importlib.util as u, sys; sys.exit(u.find_spec('numpy') is None)"
 _MOST_SECONDS = 60
 
 
@@ -43,3 +44,8 @@ def find_interpreter(text: str) -> str:
             "that is Python {}.{}; workers need {}.{} or later".format(*version, *OLDEST)
         )
     return python
+
+
+def has_numpy(python: str) -> bool:
+    command = [python, "-c", _FIND_NUMPY]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode == 0

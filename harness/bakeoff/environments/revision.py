@@ -69,9 +69,8 @@ class AtRevision:
 
     def may_need_build(self, plugin: Plugin) -> bool:
         """Whether a build might supply what it missed: a generated or a moved module."""
-        missed = plugin.failure is not None and plugin.failure.missing is not None
-        new = plugin.failure and self.head.failure is None
-        return bool(missed and new) and not all(map(self._must_build, self._buildable))
+        missed, by_head = (each.failure and each.failure.missing for each in (plugin, self.head))
+        return missed not in (None, by_head) and not all(map(self._must_build, self._buildable))
 
     def concluded(self, plugin: Plugin) -> Plugin:
         """Tells code that the commit lacks from a library that this machine lacks."""
@@ -112,7 +111,7 @@ class AtRevision:
             name = Path(source.target).relative_to(tree.root)
             source = replace(source, target=redirection.moved(source.target))
             if not Path(source.target).is_file():
-                raise self._absent(str(name))
+                raise self._absent(str(name), "; a plugin kept outside it is used as it is now")
         return source
 
     def _metadata(self, project: Project, built: Path | None) -> tuple[str, Sequence[str]]:
@@ -134,8 +133,9 @@ class AtRevision:
             if not (met or name in ours or requirement in now):
                 yield requirement
 
-    def _absent(self, name: str) -> Absent:
-        return Absent(f"{name} is not in the repository at {self.where.text.partition(':')[2]}")
+    def _absent(self, name: str, advice: str = "") -> Absent:
+        revision = self.where.text.partition(":")[2]
+        return Absent(f"{name} is not in the repository at {revision}{advice}")
 
 
 def needs_build(project: Project, usage: Usage, files: Sequence[Path]) -> bool:

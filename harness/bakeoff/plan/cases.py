@@ -65,7 +65,7 @@ def suite_for(request: Request, extensions: Extensions) -> Suite:
         table = {"data": list(request.data), "label": request.label, "header": request.header}
         return Suite("", [Entry.model_validate({"task": list(extensions.tasks), **table})], [])
     suite = load_suite(request.suite or DEFAULT_SUITE)
-    if suite.name != DEFAULT_SUITE:
+    if suite.name not in (DEFAULT_SUITE, "verify"):
         return suite
     covered = {name for entry in suite.entries for name in entry.task}
     examples = [

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -44,10 +45,13 @@ def load_plugin(target: str) -> LoadedPlugin:
 
 
 def source_file(target: str) -> Path | None:
-    """Where the plugin's source is. This imports the packages above a module, but not it."""
+    """Where the plugin's source is. Nothing is imported, not even the packages above it."""
     if is_file(target):
         return Path(target)
-    spec = find_spec(target)
+    top, *below = target.split(".")
+    spec = find_spec(top)
+    for name in below:
+        spec = spec and PathFinder.find_spec(name, list(spec.submodule_search_locations or ()))
     return Path(spec.origin) if spec and spec.origin else None
 
 

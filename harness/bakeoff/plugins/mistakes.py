@@ -19,6 +19,8 @@ def find_mistakes(description: Mapping[str, Any], tasks: Mapping[str, Task]) -> 
         yield 'it has no backend; add `backend = Backend("NAME")` at the top level of the module'
     if backend and not re.fullmatch(r"[^@\x00-\x1f]+", str(backend["name"])):
         yield f"the name {backend['name']!r} is empty, or holds @ or a control character; rename it"
+    if backend and not isinstance(backend["options"], dict):
+        yield 'its `options` must give each option a default, as in options={"angle": 0.5}'
     if not set(names) - set(BACKEND_HOOKS):
         unmarked = [name for name in description["functions"] if name in tasks]
         which = f"`{unmarked[0]}`" if unmarked else "a function named after a task"

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import Any
 
 from packaging.utils import canonicalize_name
 
@@ -37,6 +38,7 @@ class Plugin:
     files: Sequence[str] = ()
     code_hash: str = ""
     modules: Sequence[str] = ()
+    arguments: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -76,9 +78,7 @@ def assess(
     return Plugin(
         source,
         launch,
-        Backend(**{**declared, "name": str(declared["name"])})
-        if declared
-        else Backend(source.name),
+        _backend(declared) if declared else Backend(source.name),
         _tasks_meant(hooks, tasks) if failure else [name for name in tasks if name in hooks],
         failure,
         versions,
@@ -86,7 +86,15 @@ def assess(
         description["files"],
         description["code_hash"],
         description["modules"],
+        {hook["name"]: hook["arguments"] for hook in description["hooks"]},
     )
+
+
+def _backend(declared: Mapping[str, Any]) -> Backend:
+    """Fit to be shown, whatever mistakes it has."""
+    options = declared["options"] if isinstance(declared["options"], dict) else {}
+    name = str(declared["name"]).replace("@", " at ")
+    return Backend(**{**declared, "name": name, "options": options})
 
 
 def _tasks_meant(hooks: Sequence[str], tasks: Mapping[str, Task]) -> list[str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bakeoff.contract import PROJECT
 from bakeoff.errors import BadInput, nearest
-from bakeoff.plugins.loading import is_file
+from bakeoff.plugins.loading import is_file, source_file
 
 
 @dataclass(frozen=True)
@@ -47,20 +47,41 @@ class Source:
 
 def find_sources(plugins: Iterable[str | os.PathLike[str]] = ()) -> list[Source]:
     """The installed plugins, shipped ones first, then ``plugins``. Raises BadInput."""
+    installed = _installed()
+    by_target: dict[str, Source] = {}
+    for source in (*installed, *_given(plugins, installed)):
+        by_target.setdefault(source.target, source)
+    return list(by_target.values())
+
+
+def named_targets(plugins: Iterable[str | os.PathLike[str]]) -> set[str]:
+    """The targets that ``find_sources`` gives to ``plugins``."""
+    return {source.target for source in _given(plugins, _installed())}
+
+
+def _installed() -> list[Source]:
     installed = [
         Source(point.name, point.module, point.dist.name, point.dist.version)
         for point in entry_points(group=PROJECT)
         if point.dist
     ]
-    installed.sort(key=lambda source: (not source.shipped, source.name))
-    by_target: dict[str, Source] = {}
-    for source in (*installed, *(_named(os.fspath(plugin)) for plugin in plugins)):
-        by_target.setdefault(source.target, source)
-    return list(by_target.values())
+    return sorted(installed, key=lambda source: (not source.shipped, source.name))
+
+
+def _given(plugins: Iterable[str | os.PathLike[str]], installed: list[Source]) -> list[Source]:
+    """The file of an installed plugin is that plugin, and not a second one with its name."""
+    given = [_named(os.fspath(plugin)) for plugin in plugins]
+    if not any(is_file(source.target) for source in given):
+        return given
+    files = ((source_file(source.target), source) for source in installed)
+    by_file = {str(file.resolve()): source for file, source in files if file}
+    return [by_file.get(source.target, source) for source in given]
 
 
 def _named(plugin: str) -> Source:
     path = Path(plugin).expanduser()
+    if path.name == "__init__.py":
+        path = path.parent
     if path.is_file() and path.suffix == ".py":
         return Source(path.stem, str(path.resolve()))
     if (path / "__init__.py").is_file():
@@ -75,6 +96,8 @@ def _named(plugin: str) -> Source:
             return Source(parts[-1], plugin)
         if local and (local.origin or len(parts) > 1):
             return Source(parts[-1], plugin, folder=here)
+    if (path / "pyproject.toml").is_file():
+        raise BadInput(f"{plugin!r} is a project; install it, or give --plugin its module's file")
     guess = nearest(path.name, (file.name for file in path.parent.glob("*.py")))
     hint = f" Did you mean {str(path.with_name(guess))!r}?" if guess else ""
     raise BadInput(f"plugin {plugin!r} is neither a .py file nor a module that is installed.{hint}")

@@ -1,0 +1,1 @@
+"""``bakeoff verify``: the same conformance checks for shipped backends and for anyone's."""
