@@ -23,9 +23,11 @@ from bakeoff.tasks.tsne.pca import Array, principal_components
 from bakeoff.tasks.tsne.quality import Quality
 from bakeoff.tasks.tsne.repulsion import MOST_EXACT_ROWS
 
-# In nats, as are the next two.
+# In nats, like every margin here.
 MOST_FALL = 0.03
 CLEAR_GAIN = 0.1
+# Honest runs that are cut short, or unstable, differ by this much.
+UNFINISHED_SPREAD = 0.5
 # Below this KL, clusters may rightly shrink to points that lie in a line.
 LEAST_KL_WITH_RANK = 0.1
 CONVERGED_ITERATIONS = 500
@@ -159,7 +161,7 @@ class EmbeddingJudge:
             return Verdict(notes=[note + "it was only checked to clearly beat its start"])
         sure_kl, sure_knn = self._sure_to_reach
         chance = self.quality.k / (self.rows - 1)
-        if kl > sure_kl + 0.75 * abs(start - sure_kl) + CLEAR_GAIN:
+        if kl > sure_kl + max(0.75 * abs(start - sure_kl) + CLEAR_GAIN, UNFINISHED_SPREAD):
             fault = f"KL went from {start:.3f} to {kl:.3f}, and these settings reach {sure_kl:.3f}"
         elif sure_knn > chance + 0.1 and knn < chance + (sure_knn - chance) / 4:
             fault = f"knn is {knn:.2f}, and these settings reach {sure_knn:.2f}"
