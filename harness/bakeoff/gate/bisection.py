@@ -113,7 +113,7 @@ class _Bench:
         rows = Rows(Origin.now(""), plan.request.seed, plan.suite.name, plan.suite.known)
         rounds = Rounds(plan.catalog.supervisor, plan.problems, rows, rules, self.budget)
         pairs = with_checks(moved, list(rounds.run(moved)))
-        for plugin in (*before.values(), *after.values()):
+        for plugin in (*before.values(), *after.values()):  # Those with no cell are still up.
             plan.catalog.supervisor.retire(plugin.launch)
         return verdicts(moved, pairs, rules), not any(plugin.failure for plugin in after.values())
 

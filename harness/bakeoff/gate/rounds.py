@@ -110,7 +110,10 @@ class Rounds:
         """
         deadline = monotonic() + self.budget.seconds
         earlier = grouped(stored, lambda pair: pair.cell)
-        standings = [_Standing(m, earlier.get(m.cell, []), self.rules) for m in matches]
+        aligned = [
+            replace(m, base=self._aligned(m.base), head=self._aligned(m.head)) for m in matches
+        ]
+        standings = [_Standing(m, earlier.get(m.cell, []), self.rules) for m in aligned]
         stages: dict[Case, Stage] = {}
         told = None
         while standings := [each for each in standings if self._is_due(each, deadline)]:
@@ -133,6 +136,14 @@ class Rounds:
                 self.supervisor.retire(launch)
         for stage in stages.values():
             stage.close()
+
+    def _aligned(self, entrant: Entrant | None) -> Entrant | None:
+        """With parents made for comparing, in place of the one that the planning started."""
+        if entrant is None:
+            return None
+        self.supervisor.retire(entrant.plugin.launch)
+        launch = replace(entrant.plugin.launch, aligned=True)
+        return replace(entrant, plugin=replace(entrant.plugin, launch=launch))
 
     def _is_due(self, standing: _Standing, deadline: float) -> bool:
         exempt = standing.owes_trials or len(standing.pairs) < self.budget.pairs

@@ -50,12 +50,13 @@ class Side(Cell):
 
     def enter(self, seat: Seat) -> None:
         """Start and warm up. An audit comes before the pinning, which would hide extra threads."""
+        self._heap_offset = seat.seed % 256 * 16
         if seat.audited:
             self.outcome = self.trial(seat.seed)
         else:
             self._attempt(self._open)
         cores = () if Flag.TOO_MANY_THREADS in self.outcome.flags else seat.cores
-        self._request(kind="pin", cores=cores, offset=seat.seed % 256 * 16)
+        self._request(kind="pin", cores=cores)
         if not seat.audited:
             self._attempt(lambda: self._cold_call(seat.seed))
 
@@ -73,6 +74,11 @@ class Side(Cell):
         self._attempt(lambda: self._timed(*self._ask("rest", seat.seed)))
         outcome = audited if seat.audited and self.ok else self.outcome
         return replace(outcome, first_seconds=self._first_seconds)
+
+    def _open(self) -> None:
+        super()._open()
+        assert self._worker is not None
+        self._worker.ask({"kind": "level", "offset": self._heap_offset})
 
     def _request(self, **request: object) -> Message:
         reply: Message = {}

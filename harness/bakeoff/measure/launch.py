@@ -85,12 +85,14 @@ class Launch:
     """All that tells one warm parent from another. ``path`` goes at the front of ``sys.path``.
 
     Libraries read their thread count at import, so each count has a parent of its own.
+    ``aligned`` gives a slower import, whose arrays start at the same place in every process.
     """
 
     target: str
     threads: int = 1
     environment: Environment = HERE
     path: tuple[str, ...] = ()
+    aligned: bool = False
 
     def command(self, channel: int, scratch: Path) -> list[str]:
         settings = {
@@ -99,6 +101,7 @@ class Launch:
             "folder": str(Path.cwd()),
             "target": self.target,
             "path": self.path,
+            "aligned": self.aligned,
             **self.environment.settings(),
             "channel": channel,
             "scratch": str(scratch),

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from bakeoff.output import Output, pack, to_output
 from bakeoff.plugins.loading import LoadedPlugin
-from bakeoff.worker import audit, timer, turns
+from bakeoff.worker import audit, layout, timer, turns
 from bakeoff.worker.channel import Channel, Message
 from bakeoff.worker.demand import Demand
 from bakeoff.worker.faults import Misconduct, failure_message
@@ -80,9 +80,12 @@ class Cell:
             "evidence": {"too_many_threads": extra_threads},
         }, output
 
-    def pin(self, cores: list[int], offset: int) -> Reply:
+    def level(self, offset: int) -> Reply:
+        layout.level_heap(offset)
+        return {}, b""
+
+    def pin(self, cores: list[int]) -> Reply:
         turns.pin(cores)
-        turns.level_heap(offset)
         return {}, b""
 
     def turns(self, seed: int) -> Reply:

@@ -12,7 +12,7 @@ import os
 import resource
 import signal
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
@@ -24,6 +24,7 @@ from bakeoff.worker.cell import serve_cell
 from bakeoff.worker.channel import Channel
 from bakeoff.worker.description import describe
 from bakeoff.worker.faults import failure_message
+from bakeoff.worker.layout import page_aligned
 from bakeoff.worker.redirection import require_no_working_tree
 
 
@@ -35,7 +36,7 @@ def serve_parent(channel: Channel, settings: dict[str, Any]) -> NoReturn:
             # Sent first, so that a plugin that dies at import still gets rows of its own.
             outline = read_outline(source_file(settings["target"]))
             channel.send({"kind": "outline", **asdict(outline)})
-            plugin = load_plugin(settings["target"])
+            plugin = _load(settings)
             require_no_working_tree()
             description = describe(plugin)
         except BaseException as error:
@@ -54,11 +55,16 @@ def serve_spawned(settings: dict[str, Any]) -> NoReturn:
     channel = Channel.inherited(settings["channel"])
     _prepare_process()
     try:
-        plugin = load_plugin(settings["target"])
+        plugin = _load(settings)
     except BaseException as error:
         channel.send(failure_message(error, importing=True))
         os._exit(0)
     serve_cell(channel, plugin)
+
+
+def _load(settings: dict[str, Any]) -> LoadedPlugin:
+    with page_aligned() if settings["aligned"] else nullcontext():
+        return load_plugin(settings["target"])
 
 
 def _prepare_process() -> None:

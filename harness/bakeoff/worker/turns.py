@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,14 +11,10 @@ from time import perf_counter
 
 from bakeoff.worker import memory, timer
 from bakeoff.worker.channel import Channel
-from bakeoff.worker.family import libc
 from bakeoff.worker.own_time import OwnTime
 
 # Long enough to hide the refilling of caches after the other side's turn.
 TURN = 0.002
-
-_PAGE = 4096
-_MOST_HOLES = 20_000
 
 
 @dataclass(frozen=True)
@@ -62,22 +57,3 @@ def pin(cores: Sequence[int]) -> None:
     for thread in Path("/proc/self/task").iterdir() if cores else ():
         with suppress(OSError):
             os.sched_setaffinity(int(thread.name), cores)
-
-
-def level_heap(offset: int) -> None:
-    """Make the next large allocations start ``offset`` bytes into a page, on glibc.
-
-    Where an array starts can change a vectorised loop's speed by a tenth, and it follows from all
-    that the process has allocated, down to the length of its paths. That would favour one side in
-    every pair. Nothing allocated here is touched or freed.
-    """
-    if not hasattr(libc, "malloc_trim"):
-        return
-    malloc = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(("malloc", libc))
-    top = malloc(1 << 24)
-    for size in (1 << 20, 1 << 16, 1 << 13, 1 << 11):
-        for _ in range(_MOST_HOLES):
-            if (address := malloc(size)) > top:
-                break
-    # A block takes 16 bytes more than it holds.
-    malloc(2 * _PAGE + (offset - (address + size + 16)) % _PAGE - 16)
