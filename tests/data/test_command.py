@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -39,3 +41,12 @@ def test_a_plugins_data_set(cli, tmp_path):
     )
     found = json.loads(cli("data", "ones", "--plugin", "mine.py", "--json").stdout)
     assert (found["rows"], found["features"]) == (5, 3)
+
+
+def test_the_manuals_example(cli, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "data.md").read_text(encoding="utf-8")
+    content, command, shown = re.search(
+        r"cat pets.csv\n(.*?)\$ bakeoff (.*?)\n(.*?)```", manual, re.S
+    ).groups()
+    (tmp_path / "pets.csv").write_text(content)
+    assert cli(*command.split()).stdout == shown

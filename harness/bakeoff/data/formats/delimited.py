@@ -60,7 +60,7 @@ def read_delimited(text: str, request: Request) -> Table:
 
     above = "".join(lines[: sample[layout.start].line - 1])
     try:
-        columns = _parse(memoryview(text.encode())[len(above.encode()) :], dialect, layout.width)
+        columns = _parse(_to_buffer(text)[len(above.encode()) :], dialect, layout.width)
     except pa.ArrowInvalid as error:
         for record in data_records():
             if len(record.cells) != layout.width:
@@ -98,20 +98,28 @@ def _tightened(text: str, dialect: Dialect) -> str:
     """The text without the spaces that would mislead Arrow. Its lines keep their numbers."""
     if dialect.separator == SPACE:
         return single_spaced(text)
-    if dialect.quote and f" {dialect.quote}" in text:
+    if dialect.quote and SPACE in text and f" {dialect.quote}" in text:
         # Arrow honours a quote only as a field's first character.
         return re.sub(f"([{dialect.separator}\n]) +(?={dialect.quote})", r"\1", text)
     return text
 
 
-def _parse(body: memoryview, dialect: Dialect, width: int) -> list[pa.Array]:
+def _to_buffer(text: str) -> pa.Buffer:
+    """In Arrow's own memory: its reading thread can hang Python's exit if it has to free ours."""
+    encoded = text.encode()
+    buffer = pa.allocate_buffer(len(encoded))
+    pa.FixedSizeBufferWriter(buffer).write(encoded)
+    return buffer
+
+
+def _parse(body: pa.Buffer, dialect: Dialect, width: int) -> list[pa.Array]:
     """The columns, as trimmed text."""
     names = [str(column) for column in range(width)]
     # A block has to hold a whole row, and costs time for each column.
     block_size = min(max(_BLOCK_BYTES, 2048 * width), 2**30)
     filler = PADDING + dialect.separator
     table = csv.read_csv(
-        pa.BufferReader(pa.py_buffer(body)),
+        pa.BufferReader(body),
         csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
         csv.ParseOptions(
             delimiter=dialect.separator,

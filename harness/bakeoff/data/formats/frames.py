@@ -23,17 +23,18 @@ def read_parquet(stream: IO[bytes]) -> Table:
     """A parquet file's table. Its size is checked from the footer, before any of it is read."""
     from pyarrow import parquet
 
-    file = parquet.ParquetFile(stream)
+    # Arrow's threads can hang Python's exit once they have read through a Python stream.
+    file = parquet.ParquetFile(stream, pre_buffer=False)
     groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
     cells = sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
     size = max(8 * cells, sum(group.total_byte_size for group in groups))
     require_memory(size, f"{file.metadata.num_rows:,} rows with {cells:,} cells")
-    return from_arrow(file.read())
+    return from_arrow(file.read(use_threads=False))
 
 
 def read_feather(stream: IO[bytes]) -> Table:
     """A Feather (Arrow IPC) file's table."""
-    reader = pa.ipc.open_file(stream)
+    reader = pa.ipc.open_file(stream, options=pa.ipc.IpcReadOptions(use_threads=False))
     batches, size = [], 0
     for number in range(reader.num_record_batches):
         batches.append(reader.get_batch(number))

@@ -12,12 +12,13 @@ def decode(raw: bytes) -> str:
     """UTF-8, or UTF-16 as Excel saves it, with no byte-order mark and with "\\n" for line ends."""
     try:
         # The standard library's one call that tells the Unicode encodings apart lives in json.
-        return io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw)).read()
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = len(raw[: error.start + 1].splitlines())
         raise BadInput(
             f"line {line:,} is not UTF-8 text. Save the file as UTF-8 (in Excel, as 'CSV UTF-8')."
         ) from error
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def first_lines(text: str, count: int) -> list[str]:
