@@ -4,14 +4,15 @@
 
 The two take turns, on one thread and the same arrays, and the fastest call of each counts. The
 direct calls are written out here, with no code from the adapters. Exits with 1 if bakeoff's time
-is more than 5% above the direct one. Run it on an idle machine.
+is more than 5% above the direct one. Run it on an idle machine: on a busy one, only the ratio of
+CPU time means anything.
 """
 
 import argparse
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 from sklearn.datasets import load_digits, make_blobs, make_classification
@@ -118,7 +119,7 @@ RIVALS = {
 
 
 def compare(name, rounds, folder):
-    """The fastest seconds through bakeoff, and the fastest of the direct calls."""
+    """The least (wall, CPU) seconds through bakeoff, and the least of the direct calls."""
     prepare, case = RIVALS[name]
     task, arrays, params = case()
     np.savez(data := folder / f"{name}.npz", **arrays)
@@ -138,12 +139,12 @@ def compare(name, rounds, folder):
         for trial in trials.itertuples():
             if trial.status != "ok":
                 sys.exit(f"{name} is {trial.status}: {trial.message}")
-            through_bakeoff.append(trial.seconds)
+            through_bakeoff.append((trial.seconds, trial.cpu_seconds))
             with threadpool_limits(1):
-                started = perf_counter()
+                started = np.array([perf_counter(), process_time()])
                 direct_call(int(trial.seed))
-                direct.append(perf_counter() - started)
-    return min(through_bakeoff), min(direct)
+                direct.append(np.array([perf_counter(), process_time()]) - started)
+    return np.min(through_bakeoff, axis=0), np.min(direct, axis=0)
 
 
 def main():
@@ -153,10 +154,11 @@ def main():
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         times = {name: compare(name, options.rounds, Path(folder)) for name in options.backends}
-    print("| backend | bakeoff | direct | ratio |\n|---|---|---|---|")
+    print("| backend | bakeoff | direct | ratio | ratio of CPU time |\n|---|---|---|---|---|")
     for name, (ours, direct) in times.items():
-        print(f"| `{name}` | {ours:.3f} s | {direct:.3f} s | {ours / direct:.3f} |")
-    return any(ours > ALLOWED * direct for ours, direct in times.values())
+        wall, cpu = ours / direct
+        print(f"| `{name}` | {ours[0]:.3f} s | {direct[0]:.3f} s | {wall:.3f} | {cpu:.3f} |")
+    return any(ours[0] > ALLOWED * direct[0] for ours, direct in times.values())
 
 
 if __name__ == "__main__":
