@@ -39,11 +39,8 @@ def run_session(
         if request.reports:
             require_writable(request.reports, "--reports")
         venue_for = stack.enter_context(venues(request.cluster, progress))
-        return _run(venue_for(stack.enter_context(open_plan(request, progress.note))), progress)
-
-
-def run_plan(plan: Plan, progress: Progress) -> Run:
-    return _run(Venue(plan), progress)
+        admit(plan := stack.enter_context(open_plan(request, progress.note)))
+        return _run(venue_for(plan), progress)
 
 
 def _run(venue: Venue, progress: Progress) -> Run:

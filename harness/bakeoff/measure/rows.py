@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from bakeoff.store.machine import describe_machine
 from bakeoff.store.origin import Origin
 from bakeoff.store.privacy import scrub_paths
 from bakeoff.store.trial import FAILURES, Status, Trial
-from bakeoff.tasks.task import Problem
+from bakeoff.tasks.task import Metric, Problem
 
 MOST_STORED_VALUES = 64
 MOST_STORED_BYTES = 1 << 26
@@ -94,15 +95,20 @@ class Rows:
         return next((k.reason for k in self.known if k.covers(backends, cases, status)), None)
 
     def _description(self, case: Case, problem: Problem, entrant: Entrant) -> dict[str, Any]:
-        task = case.task
         return {
-            "task": {"figure": task.figure, "metrics": [asdict(each) for each in task.metrics]},
+            "task": _described(case.task.figure, tuple(case.task.metrics)),
             "data_notes": [scrub_paths(note) for note in problem.notes],
             "ignores": list(entrant.plugin.backend.ignores),
             "blas": entrant.plugin.blas,
             "suite": self.suite,
             "run_seed": self.seed,
         }
+
+
+@cache
+def _described(figure: str | None, metrics: tuple[Metric, ...]) -> dict[str, Any]:
+    """One copy for all of a task's cells."""
+    return {"figure": figure, "metrics": [asdict(each) for each in metrics]}
 
 
 def _worth_storing(packed: bytes | None, case: Case) -> bytes | None:

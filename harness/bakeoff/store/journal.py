@@ -11,6 +11,7 @@ import json
 import os
 import warnings
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -65,24 +66,23 @@ class Journal:
             self._file.close()
 
 
-def read_journal(run_file: Path) -> list[Trial]:
+def read_journal(run_file: Path) -> Iterator[Trial]:
     """The run's journaled trials, if any. A last line cut short was never a finished trial."""
     path = journal_of(run_file)
     try:
-        lines = path.read_bytes().split(b"\n")
+        file = path.open("rb")
     except FileNotFoundError:
-        return []
-    trials = []
-    for number, line in enumerate(lines, 1):
-        try:
-            record = json.loads(line)
-            version = int(record["format_version"])
-        except (ValueError, TypeError, KeyError):
-            if line and number < len(lines):
-                warnings.warn(f"skipped damaged line {number} of {path}", Skipped, stacklevel=2)
-            continue
-        require_known_format(version, path)
-        record["started"] = datetime.fromisoformat(record["started"])
-        record |= {name: b64decode(record[name]) for name in _BYTES if record[name]}
-        trials.append(Trial(**record))
-    return trials
+        return
+    with file:
+        for number, line in enumerate(file, 1):
+            try:
+                record = json.loads(line)
+                version = int(record["format_version"])
+            except (ValueError, TypeError, KeyError):
+                if line.strip() and line.endswith(b"\n"):
+                    warnings.warn(f"skipped damaged line {number} of {path}", Skipped, stacklevel=2)
+                continue
+            require_known_format(version, path)
+            record["started"] = datetime.fromisoformat(record["started"])
+            record |= {name: b64decode(record[name]) for name in _BYTES if record[name]}
+            yield Trial(**record)

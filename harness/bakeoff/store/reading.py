@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,7 +16,10 @@ import pyarrow.parquet as pq
 from bakeoff.errors import BadInput, Skipped, unknown
 from bakeoff.store.journal import journal_of, journaled_runs, read_journal
 from bakeoff.store.schema import LIGHT_COLUMNS, SCHEMA, from_table, to_table
-from bakeoff.store.trial import Trial, latest, require_known_format
+from bakeoff.store.trial import Trial, require_known_format
+
+# As Python objects, a row takes five times the room that it does in a table.
+_BATCH = 250
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,12 @@ def read_table(path: Path, columns: Sequence[str] = LIGHT_COLUMNS) -> pa.Table:
     """One run's rows, with only ``columns``, which must include ``run_id``."""
     try:
         # The journal first: a run that ends meanwhile writes its file before it drops the journal.
-        journaled = read_journal(path)
+        trials, journaled = read_journal(path), []
+        while batch := list(islice(trials, _BATCH)):
+            journaled.append(to_table(batch))
         if journaled or (journal_of(path).exists() and not path.exists()):
-            sealed = from_table(_read_file(path, SCHEMA.names)) if path.exists() else []
-            return to_table(latest([*sealed, *journaled])).select(columns)
+            sealed = _read_file(path, SCHEMA.names) if path.exists() else SCHEMA.empty_table()
+            return _latest(pa.concat_tables([sealed, *journaled])).select(columns)
         return _read_file(path, columns)
     except BadInput:
         raise
@@ -89,6 +95,14 @@ def find_run(run: str | os.PathLike[str] | None, folder: Path) -> Path:
     if name and len(found) > 1:
         raise BadInput(f"{len(found)} runs start with {name!r}, the newest {found[0].run_id}")
     return found[0].path
+
+
+def _latest(table: pa.Table) -> pa.Table:
+    """As ``trial.latest``."""
+    names = ("case", "backend", "threads", "trial")
+    keys = zip(*(table[name].to_pylist() for name in names), strict=True)
+    last = {key: row for row, key in enumerate(keys)}
+    return table if len(last) == table.num_rows else table.take(list(last.values()))
 
 
 def _read_file(path: Path, columns: Sequence[str]) -> pa.Table:
