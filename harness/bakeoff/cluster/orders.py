@@ -99,6 +99,7 @@ class Entry:
 
     posting: Posting
     label: str
+    bare_label: str
     options: Mapping[str, Any]
     named: bool
 
@@ -130,7 +131,10 @@ class Order:
             case.name,
             {k: scrub_paths(v) if isinstance(v, str) else v for k, v in case.params.items()},
             {name: getattr(case, name) for name in kept},
-            [Entry(Posting.of(e), e.label, e.options, e.named) for e in lineup.entrants],
+            [
+                Entry(Posting.of(e), e.label, e.bare_label, e.options, e.named)
+                for e in lineup.entrants
+            ],
             plan.problems.facts[case.name],
             replace(problem, notes=[scrub_paths(note) for note in problem.notes]),
             rows,

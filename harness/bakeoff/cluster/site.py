@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.cluster.kit import mirrored
-from bakeoff.cluster.orders import Brief, Order, Posting, Profile, Standing, Survey
+from bakeoff.cluster.orders import Brief, Entry, Order, Posting, Profile, Standing, Survey
 from bakeoff.contract import Backend
 from bakeoff.measure.failure import Failure
 from bakeoff.measure.launch import HERE, Environment, Launch, Limits, folder_above
@@ -63,7 +63,7 @@ class Site:
         case = _Case(task=task, source=None, title=order.name, stored=order.params, **order.case)
         plugins = self._opened([entry.posting for entry in order.entries])
         entrants = [
-            _Entrant(plugin, entry.options, entry.named, title=entry.label)
+            _Entrant(plugin, entry.options, entry.named, entry=entry)
             for entry, plugin in zip(order.entries, plugins, strict=True)
         ]
         lineup, brief = Lineup(case, entrants), self._brief
@@ -142,11 +142,15 @@ class _Case(Case):
 
 @dataclass(frozen=True, kw_only=True)
 class _Entrant(Entrant):
-    title: str
+    entry: Entry
 
     @property
     def label(self) -> str:
-        return self.title
+        return self.entry.label
+
+    @property
+    def bare_label(self) -> str:
+        return self.entry.bare_label
 
 
 class _Delivered(Problems):

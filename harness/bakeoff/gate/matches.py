@@ -9,7 +9,6 @@ from functools import partial
 from bakeoff.analysis.ranking import REFERENCES
 from bakeoff.environments.where import Revision, parse_where
 from bakeoff.errors import BadInput
-from bakeoff.measure.launch import HERE
 from bakeoff.plan.cases import Case
 from bakeoff.plan.entrants import Entrant, Selection
 from bakeoff.plan.plan import Lineup, Plan, Tell, make_plan
@@ -55,12 +54,12 @@ def matches_of(lineups: Iterable[Lineup], base: str) -> list[Match]:
     """The cells of lineups from ``plan_comparison``. ``base`` is the ``text`` of its Where."""
     matches = []
     for lineup in lineups:
-        bases = {_bare_label(e): e for e in lineup.entrants if _where(e) == base}
+        bases = {e.bare_label: e for e in lineup.entrants if _where(e) == base}
         heads = [entrant for entrant in lineup.entrants if _where(entrant) != base]
         sides: list[tuple[str, Entrant | None, Entrant | None]] = [
-            (head.label, bases.get(_bare_label(head)), head) for head in heads
+            (head.label, bases.get(head.bare_label), head) for head in heads
         ]
-        met = set(map(_bare_label, heads))
+        met = {head.bare_label for head in heads}
         sides += [(label, entrant, None) for label, entrant in bases.items() if label not in met]
         matches += [
             Match(lineup.case, label, threads, before, after)
@@ -153,8 +152,3 @@ def _bare(name: str) -> str:
 
 def _where(entrant: Entrant) -> str:
     return entrant.plugin.launch.environment.where
-
-
-def _bare_label(entrant: Entrant) -> str:
-    launch = replace(entrant.plugin.launch, environment=HERE)
-    return replace(entrant, plugin=replace(entrant.plugin, launch=launch)).label

@@ -25,9 +25,13 @@ class Entrant:
     @property
     def label(self) -> str:
         """What the ``backend`` column holds."""
-        options = f"[{written(self.options)}]" if self.options else ""
         where = self.plugin.launch.environment.where
-        return self.plugin.name + scrub_paths(options + (f"@{where}" if where else ""))
+        return self.bare_label + scrub_paths(f"@{where}" if where else "")
+
+    @property
+    def bare_label(self) -> str:
+        """The label without its @WHERE."""
+        return self.plugin.name + scrub_paths(f"[{written(self.options)}]" if self.options else "")
 
     @property
     def settings(self) -> dict[str, Any]:
