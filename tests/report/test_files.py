@@ -43,27 +43,31 @@ def test_every_figure_is_written_as_svg_and_png_and_markdown_finds_its_own(tmp_p
         summary, tmp_path, "my run", [Format.MARKDOWN, Format.SVG, Format.PNG]
     )
     linked = re.findall(r"^!\[.*\]\((.*)\)$", text.read_text("utf-8"), re.MULTILINE)
-    assert len(linked) == len(list(gallery.glob("*.svg"))) == 9
+    assert len(linked) == len(list(gallery.glob("*.svg"))) == 17
     assert all((tmp_path / unquote(link)).is_file() for link in linked)
     for svg in gallery.glob("*.svg"):
         assert ElementTree.parse(svg).getroot().tag == "{http://www.w3.org/2000/svg}svg"
-    picture = Image.open(gallery / "case-7-embeddings.png").convert("RGB")
+    picture = Image.open(gallery / "case-7-embed-toy-embeddings.png").convert("RGB")
     counts = {colour: count for count, colour in picture.getcolors(1 << 20)}
     assert counts[0x00, 0x9E, 0x73] > 2000, "the third class's points, not just its key"
 
 
-@pytest.mark.parametrize("name", ["constructor", "__proto__", "a'b\"c\\", "datum.x"])
+@pytest.mark.parametrize("name", ["constructor", "toString", "__proto__", "a'b\"c\\", "datum.x"])
 def test_charts_take_any_name(tmp_path, name):
     rows = cell(name, 1.0, metrics={"loss": 0.2}) + cell("b", 2.0, metrics={"loss": 0.1})
     (gallery,) = write_run(summarize(rows), tmp_path, "run", [Format.SVG])
-    assert name in ElementTree.parse(gallery / "case-1-pareto.svg").getroot().itertext()
+    for kind in ("times", "pareto"):
+        chart = ElementTree.parse(gallery / f"case-1-fit-toy-{kind}.svg").getroot()
+        assert name in map(str.strip, chart.itertext())
 
 
 def test_a_large_run_draws_the_cases_asked_for(monkeypatch):
     monkeypatch.setattr(run_page, "MOST_DRAWN_CASES", 1)
     document = run_page.run_page(summarize(everything()), draw="split")
     names = [block.name for block in walk(document.blocks) if isinstance(block, Figure)]
-    assert [name for name in names if name.startswith("case")] == ["case-6-trees", "case-6-pareto"]
+    assert [name for name in names if name.startswith("case")] == [
+        f"case-6-split-toy-{kind}" for kind in ("times", "trees", "pareto")
+    ]
 
 
 def test_a_folder_that_cannot_be_made_is_bad_input(tmp_path):
@@ -91,7 +95,7 @@ def test_a_plugins_own_task_is_reported_after_the_plugin_is_gone(cli, plugin, tm
     task.unlink()
     done = cli("report")
     assert "adder wins unopposed" in done.stdout
-    written = {path.suffix: path.read_text("utf-8") for path in (tmp_path / "reports").iterdir()}
+    written = {path.suffix: path.read_text("utf-8") for path in tmp_path.glob("reports/*.*")}
     assert set(written) == {".html", ".md", ".csv"}
     assert "**gap:** the distance from the true sums. Lower is better." in written[".md"]
     assert "| adder | 0.125 | 1.125 | 1.125 | 2.125 |" in written[".md"]

@@ -30,21 +30,25 @@ def test_the_first_screen_answers_and_nothing_overflows(open_page, report, width
     colours = "e => [getComputedStyle(e).color, getComputedStyle(e).backgroundColor]"
     ink, paper = page.locator(".bakeoff").evaluate(colours)
     assert paper == ("rgb(15, 19, 24)" if dark else "rgb(255, 255, 255)")
-    title = page.locator("#figure-scaling-1-time .role-axis-title text").first
+    title = page.locator("#figure-scaling-1-fit-toy-rows-N-time .role-axis-title text").first
     assert title.evaluate("e => getComputedStyle(e).fill") == ink
 
 
 def test_charts_draw_even_without_scripts(open_page, report):
     page = open_page(report, java_script_enabled=False)
-    mark = page.locator('#figure-scaling-1-time [aria-label="numpy: 10.0 ms at 10,000 rows"]')
-    below = page.locator('#figure-scaling-1-time [aria-label="numpy: 10.0 µs at 10 rows"]')
+    mark = page.locator(
+        '#figure-scaling-1-fit-toy-rows-N-time [aria-label="numpy: 10.0 ms at 10,000 rows"]'
+    )
+    below = page.locator(
+        '#figure-scaling-1-fit-toy-rows-N-time [aria-label="numpy: 10.0 µs at 10 rows"]'
+    )
     high, low = mark.bounding_box(), below.bounding_box()
     assert high["width"] > 5 and high["x"] > low["x"] + 300 and high["y"] < low["y"] - 150
-    assert page.locator("#figure-scaling-1-time .role-axis-label").last.text_content() == (
-        "10 µs100 µs1 ms10 ms"
-    )
-    assert page.locator("#figure-scaling-1-memory path[aria-label]").count() == 8
-    assert page.locator("#figure-case-7-pareto path[aria-label]").count() == 2
+    assert page.locator(
+        "#figure-scaling-1-fit-toy-rows-N-time .role-axis-label"
+    ).last.text_content() == ("10 µs100 µs1 ms10 ms")
+    assert page.locator("#figure-scaling-1-fit-toy-rows-N-memory path[aria-label]").count() == 8
+    assert page.locator("#figure-case-7-embed-toy-pareto path[aria-label]").count() == 2
     assert page.locator("#case-1 .dots use").count() == 10
     assert "plain overtakes numpy at about 110 rows" in page.inner_text("#scaling")
 

@@ -52,7 +52,7 @@ def test_a_faster_backend_that_cannot_win_is_explained():
 
 def test_a_winner_that_is_slow_to_start_is_said_to_be():
     (sentence,) = said(cell("jit", 0.1, first_seconds=9.0) + cell("numpy", first_seconds=1.0))
-    assert sentence.endswith("The first call of jit takes 9.00 s.")
+    assert sentence.endswith("Its first call takes 9.00 s.")
 
 
 def test_nothing_right_means_no_winner():

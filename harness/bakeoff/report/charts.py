@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -18,6 +19,10 @@ Spec = dict[str, Any]
 
 POINT = {"type": "point", "filled": True, "size": 120, "opacity": 1}
 
+# Vega looks strings up in JavaScript objects, and trips over the names that all of those inherit.
+_INHERITED = re.compile(
+    r"__\w+__|constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+)
 _TEXT = {"labelFontSize": 13, "titleFontSize": 13, "labelColor": palette.MUTED}
 _STYLE = {
     "font": palette.FONT,
@@ -138,4 +143,6 @@ def _printable(value: Any) -> Any:
         return {key: _printable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_printable(item) for item in value]
-    return printable(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return printable(value) + " " * bool(_INHERITED.fullmatch(value))

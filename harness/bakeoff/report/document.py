@@ -104,13 +104,17 @@ class Code:
 
 @dataclass(frozen=True)
 class Chart:
-    """A Vega-Lite chart, made with ``charts.chart``. ``name`` is its file's name when exported."""
+    """A Vega-Lite chart, made with ``charts.chart``. ``name`` is its file's name when exported.
+
+    One that is not ``on_page`` is exported and shown in Markdown, but left out of the HTML.
+    """
 
     name: str
     title: str
     spec: Mapping[str, Any]
     caption: str = ""
     backends: Sequence[str] = ()
+    on_page: bool = True
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from bakeoff.analysis.ranking import RunSummary
 from bakeoff.errors import BadInput
 from bakeoff.report import palette
-from bakeoff.report.document import Chart, Document, Figure, walk
+from bakeoff.report.document import Document, Drawing, Figure, walk
 from bakeoff.report.figures import figure_png, figure_svg
 from bakeoff.report.formats import Format
 from bakeoff.report.html import page
@@ -52,7 +52,8 @@ def write_document(
 
 def _for_markdown(figure: Figure) -> Format:
     # Not every viewer shows an SVG that holds a bitmap, as an embedding does.
-    return Format.SVG if isinstance(figure, Chart) else Format.PNG
+    bitmap = isinstance(figure, Drawing) and any("<image" in panel.svg for panel in figure.panels)
+    return Format.PNG if bitmap else Format.SVG
 
 
 def _figures(document: Document, formats: Collection[Format]) -> Iterator[tuple[str, bytes]]:

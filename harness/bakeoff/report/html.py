@@ -8,7 +8,7 @@ from itertools import groupby
 
 from bakeoff.report import palette
 from bakeoff.report.charts import chart_svg
-from bakeoff.report.document import Block, Document
+from bakeoff.report.document import Block, Chart, Document
 from bakeoff.report.templates import render
 
 
@@ -34,4 +34,5 @@ def _render(template: str, document: Document) -> str:
 
 def _by_kind(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     """Neighbours of one kind, so that charts can stand side by side."""
-    return [(kind.__name__, list(same)) for kind, same in groupby(blocks, type)]
+    shown = (block for block in blocks if not isinstance(block, Chart) or block.on_page)
+    return [(kind.__name__, list(same)) for kind, same in groupby(shown, type)]

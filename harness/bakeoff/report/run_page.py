@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from bakeoff.report.provenance import provenance, subtitle
 from bakeoff.report.scaling import series_section
 from bakeoff.report.tables import full_table, matrices
 from bakeoff.report.trade_off import front_in_words, trade_off_chart
+from bakeoff.report.trial_times import times_chart
 from bakeoff.report.verdicts import failures, verdicts
 from bakeoff.store.trial import Status
 
@@ -58,10 +60,10 @@ def run_page(summary: RunSummary, draw: str = "", fold_cases: bool = False) -> D
     placings = _placings(summary, series, draw, fold_cases)
     suite = summary.cells[0].extra("suite")
     tables = matrices(summary, lambda contest: placings[contest.case, contest.threads].anchor)
-    blocks = [
-        Notes(verdicts(summary), headline=True),
+    blocks: list[Block] = [
         wording.tally(summary),
         *failures(summary),
+        Notes(verdicts(summary), headline=True),
         Section("All times", tables, "times"),
         *_problems(summary, placings),
         *_scaling(summary, series),
@@ -92,7 +94,11 @@ def _problems(summary: RunSummary, placings: Placings) -> Iterator[Section]:
 
 def _scaling(summary: RunSummary, found: Sequence[Series]) -> Iterator[Section]:
     sections: list[Block] = [
-        series_section(series, summary, f"scaling-{n}" if n <= MOST_DRAWN_SERIES else None)
+        series_section(
+            series,
+            summary,
+            _file_name(f"scaling-{n}", series.name) if n <= MOST_DRAWN_SERIES else None,
+        )
         for n, series in enumerate(found, 1)
     ]
     if len(found) > MOST_DRAWN_SERIES:
@@ -132,6 +138,10 @@ def _placings(summary: RunSummary, series: Sequence[Series], draw: str, fold: bo
     }
 
 
+def _file_name(unique: str, name: str) -> str:
+    return "-".join([unique, *re.findall("[A-Za-z0-9]+", name[:48])])
+
+
 def _left_out(most: int, things: str) -> Paragraph:
     text = f"A report draws at most {most} {things}. Choose them with bakeoff report --draw TEXT."
     return Paragraph(text, tone=Tone.MUTED)
@@ -151,13 +161,19 @@ def _glossary(contests: Sequence[Contest]) -> Notes:
 def _case(contest: Contest, summary: RunSummary, placing: _Placing) -> Section:
     anchor, drawn = placing.anchor, placing.drawn
     notes = [*wording.contest_remarks(contest), *wording.small_print(contest)]
+    params = contest.cells[0].trials[0].params
+    if settings := [f"{key}={value}" for key, value in params.items() if value is not None]:
+        notes.append(Paragraph(", ".join(settings), "Parameters:", Tone.MUTED))
     blocks: list[Block] = [wording.verdict(contest), full_table(contest), Notes(notes)]
+    figures = _file_name(anchor, contest.case)
+    if drawn and contest.machine and contest.cells[0].times:
+        blocks.append(times_chart(contest, figures))
     if drawn:
-        blocks += output_blocks(contest, anchor)
+        blocks += output_blocks(contest, figures)
     if choice := trade_off(contest):
         # Where the fastest is also the best, a chart adds nothing to the sentence.
         worth_a_chart = drawn and (len(choice.front) > 1 or contest.figure == "embedding")
-        blocks.append(trade_off_chart(choice, anchor) if worth_a_chart else front_in_words(choice))
+        blocks.append(trade_off_chart(choice, figures) if worth_a_chart else front_in_words(choice))
     facts = [units.counted(contest.rows, "row")] if contest.rows is not None else []
     facts.append(units.counted(max(cell.planned for cell in contest.cells), "trial"))
     name = wording.setting(contest.case, contest.threads, contest.machine, summary)

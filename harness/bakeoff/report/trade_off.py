@@ -10,7 +10,7 @@ from bakeoff.report.document import Chart, Paragraph, Tone
 def front_in_words(choice: TradeOff) -> Paragraph:
     names, metric = [point.backend for point in choice.front], choice.metric.name
     if len(names) == 1:
-        text = f"{names[0]} is alone on the Pareto front: none is faster, or better in {metric}."
+        text = f"By median time and {metric}, {names[0]} is alone on the Pareto front."
     else:
         text = (
             f"The Pareto front is {units.listed(names)}, in order of time:"

@@ -68,7 +68,7 @@ def _scope(pick: Pick, advice: Advice) -> str:
         cases = f"{count:,} of {len(advice.contests):,} cases"
     else:
         cases = {1: "the one case", 2: "both cases"}.get(count, f"all {count:,} cases")
-    if pick.rows and not advice.undecided and len(_claims(pick)) > 1:
+    if pick.rows and not advice.undecided and (count == 1 or len(_claims(pick)) > 1):
         return f"At {units.row_range(*pick.rows)}"
     return f"In {cases}{',' if pick.rows else ''}{_sizes(pick)}"
 
@@ -111,13 +111,15 @@ def _claims(pick: Pick) -> list[str]:
 
 
 def _caveats(advice: Advice) -> Iterator[str]:
-    for name, cells in grouped(advice.setbacks, lambda cell: cell.backend).items():
-        verb = "failed" if any(cell.status in FAILURES for cell in cells) else "fell short"
-        yield f"But {name} {verb}: {_mishaps(cells)}."
     slow_starts = (cell for pick in advice.picks for cell in pick.slow_starts)
     for name, cells in grouped(slow_starts, lambda cell: cell.backend).items():
         longest = units.duration(max(cell.first_seconds or 0 for cell in cells))
-        yield f"The first call of {name} takes {'up to ' * (len(cells) > 1)}{longest}."
+        alone = [pick.backends for pick in advice.picks] == [(name,)]
+        call = "Its first call" if alone else f"The first call of {name}"
+        yield f"{call} takes {'up to ' * (len(cells) > 1)}{longest}."
+    for name, cells in grouped(advice.setbacks, lambda cell: cell.backend).items():
+        verb = "failed" if any(cell.status in FAILURES for cell in cells) else "fell short"
+        yield f"But {name} {verb}: {_mishaps(cells)}."
     quickest = (contest.cells[0] for contest in advice.contests if contest.verdict.leaders)
     for name, cells in grouped((c for c in quickest if c.barred), lambda c: c.backend).items():
         where = units.counted(len(cells), "case")
