@@ -54,6 +54,10 @@ class Cell:
             outcome = Outcome(failure.status, scrub_message(failure.message))
         return replace(outcome, first_seconds=self._first_seconds)
 
+    def kill(self) -> None:
+        if self._worker:
+            self._worker.kill()
+
     def close(self) -> None:
         if self._worker:
             self._worker.close()

@@ -76,6 +76,8 @@ class Contests:
                     continue
                 self.starting(key)
                 outcome = cell.trial(seed)
+                if last := outcome.status is not Status.OK or number == case.trials - 1:
+                    cell.kill()  # It dies while its row is stored.
                 yield self.rows.trial(
                     case,
                     self.problems.facts[case.name],
@@ -88,5 +90,5 @@ class Contests:
                     with_context=with_context,
                 )
                 with_context = False
-                if outcome.status is not Status.OK or number == case.trials - 1:
+                if last:
                     cells.pop(label).close()

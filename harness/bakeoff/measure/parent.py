@@ -141,6 +141,11 @@ class Worker:
         self._signal(signal.SIGSTOP)
         return answer
 
+    def kill(self) -> None:
+        """A process takes milliseconds to die. This starts that, and ``close`` waits for it."""
+        if not self._reaped:
+            self._signal(signal.SIGKILL)
+
     def close(self) -> None:
         self._reap()
         self._watch.close()
