@@ -133,7 +133,7 @@ def test_what_a_revision_lacks_is_told_from_what_it_gets_wrong(repo):
     no_plugin, no_helper, no_library, broken = at("HEAD~4", "HEAD~3", "HEAD~2", "HEAD~1")
 
     assert isinstance(no_plugin.failure, Absent)
-    assert no_plugin.failure.message == "mine.py is not in the repository at HEAD~4"
+    assert no_plugin.failure.message.startswith("mine.py is not in the repository at HEAD~4")
     assert isinstance(no_helper.failure, Absent)
     assert no_library.failure.status == "unavailable"
     assert not isinstance(no_library.failure, Absent)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from importlib.util import find_spec
@@ -14,6 +15,8 @@ from pathlib import Path
 from bakeoff.contract import PROJECT
 from bakeoff.errors import BadInput, nearest
 from bakeoff.plugins.loading import is_file, source_file
+
+_RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,9 @@ def find_sources(plugins: Iterable[str | os.PathLike[str]] = ()) -> list[Source]
     installed = _installed()
     by_target: dict[str, Source] = {}
     for source in (*installed, *_given(plugins, installed)):
-        by_target.setdefault(source.target, source)
+        known = by_target.setdefault(source.target, source)
+        if source.folder and not known.shipped:  # The folder that was named, not an installed copy.
+            by_target[source.target] = replace(known, folder=source.folder)
     return list(by_target.values())
 
 
@@ -78,15 +83,22 @@ def _given(plugins: Iterable[str | os.PathLike[str]], installed: list[Source]) -
     return [by_file.get(source.target, source) for source in given]
 
 
+def _in_package(module: Path) -> Source:
+    folder = next(each for each in module.parents if not (each / "__init__.py").is_file())
+    return Source(module.name, ".".join(module.relative_to(folder).parts), folder=str(folder))
+
+
 def _named(plugin: str) -> Source:
     path = Path(plugin).expanduser()
-    if path.name == "__init__.py":
-        path = path.parent
-    if path.is_file() and path.suffix == ".py":
-        return Source(path.stem, str(path.resolve()))
     if (path / "__init__.py").is_file():
-        path = path.resolve()
-        return Source(path.name, path.name, folder=str(path.parent))
+        return _in_package(path.resolve())
+    if path.is_file() and path.suffix == ".py":
+        file = path.resolve()
+        if path.name == "__init__.py":
+            return _in_package(file.parent)
+        if file.with_name("__init__.py").is_file() and _RELATIVE_IMPORT.search(file.read_bytes()):
+            return _in_package(file.with_suffix(""))
+        return Source(path.stem, str(file))
     parts = plugin.split(".")
     if all(part.isidentifier() for part in parts) and path.suffix != ".py":
         here = str(Path.cwd())
