@@ -6,9 +6,11 @@ make setup EXTRAS=bench
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -183,9 +185,47 @@ def many_runs(folder):
     print(f"1,000 runs of 150 trials: load {load:.1f} s, history with its page {history:.1f} s")
 
 
+def on_a_cluster(folder):
+    """Not a cost: `quick` on two workers, one of them killed mid-case, against a local run."""
+    from distributed import LocalCluster
+
+    def verdicts(*more):
+        command = [BIN / "bakeoff", "run", "quick", "--json", "--no-report", *more]
+        cells = json.loads(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE).stdout)
+        keys = ("status", "fails_run", "flags", "misses", "winner", "tied")
+        return {(c["case"], c["backend"]): {key: c[key] for key in keys} for c in cells["cells"]}
+
+    def kill_a_worker(client):
+        while bakeoff.load(folder).empty:
+            time.sleep(0.5)
+        while not (busy := [worker for worker, tasks in client.processing().items() if tasks]):
+            time.sleep(0.1)
+        os.kill(client.run(os.getpid)[busy[0]], signal.SIGKILL)
+        print("killed a worker that had a case", flush=True)
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, **loopback) as cluster, cluster.get_client() as client:
+        threading.Thread(target=kill_a_worker, args=[client], daemon=True).start()
+        there = verdicts("--results", folder, "--cluster", cluster.scheduler_address)
+    here = verdicts("--results", folder / "local")
+    counts = [len(bakeoff.load(results)) for results in (folder, folder / "local")]
+    print(f"{len(there)} cells and {counts[0]} rows there; {len(here)} and {counts[1]} here")
+    for cell in here | there:
+        if here.get(cell) != there.get(cell):
+            print(f"{cell} differs: {there.get(cell)} there, {here.get(cell)} here")
+
+
 ROWS = {
     row.__name__: row
-    for row in (further_cell, show_help, clock_error, shared_input, many_cells, many_runs)
+    for row in (
+        further_cell,
+        show_help,
+        clock_error,
+        shared_input,
+        many_cells,
+        many_runs,
+        on_a_cluster,
+    )
 }
 
 if __name__ == "__main__":

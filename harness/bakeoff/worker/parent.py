@@ -12,7 +12,8 @@ import os
 import resource
 import signal
 import sys
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
@@ -27,6 +28,8 @@ from bakeoff.worker.faults import failure_message
 from bakeoff.worker.layout import page_aligned
 from bakeoff.worker.redirection import require_no_working_tree
 
+_RARELY = 99_991
+
 
 def serve_parent(channel: Channel, settings: dict[str, Any]) -> NoReturn:
     try:
@@ -36,7 +39,8 @@ def serve_parent(channel: Channel, settings: dict[str, Any]) -> NoReturn:
             # Sent first, so that a plugin that dies at import still gets rows of its own.
             outline = read_outline(source_file(settings["target"]))
             channel.send({"kind": "outline", **asdict(outline)})
-            plugin = _load(settings)
+            with _collecting_rarely():
+                plugin = _load(settings)
             require_no_working_tree()
             description = describe(plugin)
         except BaseException as error:
@@ -65,6 +69,18 @@ def serve_spawned(settings: dict[str, Any]) -> NoReturn:
 def _load(settings: dict[str, Any]) -> LoadedPlugin:
     with page_aligned() if settings["aligned"] else nullcontext():
         return load_plugin(settings["target"])
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """An import makes many objects and little garbage. A plugin's own setting stands."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_RARELY)
+    try:
+        yield
+    finally:
+        if gc.get_threshold()[0] == _RARELY:
+            gc.set_threshold(*usual)
 
 
 def _prepare_process() -> None:
