@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -88,7 +89,8 @@ def _trials(path: Path) -> list[Trial]:
     # Older releases wrote UTC without saying so.
     started = file.started.replace(tzinfo=file.started.tzinfo or UTC).astimezone(UTC)
     # From the content, so that importing a file again changes nothing.
-    suffix = hashlib.sha256(file.model_dump_json().encode()).hexdigest()[:6]
+    content = json.dumps(file.model_dump(mode="json"), sort_keys=True)
+    suffix = hashlib.sha256(content.encode()).hexdigest()[:6]
     commit = None if file.commit_info.id in ("unversioned", "unknown") else file.commit_info.id
     host = file.machine_info
     processor = host.cpu.get("brand_raw") or host.cpu.get("brand") or "unknown CPU"

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bakeoff.errors import BadInput, Skipped
-from bakeoff.store.journal import Journal, journaled_runs
+from bakeoff.store.journal import Journal, journal_of, journaled_runs
 from bakeoff.store.reading import read_table
 from bakeoff.store.schema import SCHEMA
 
@@ -31,8 +31,9 @@ def recording(run_file: Path) -> Iterator[Journal]:
     """The run's journal, which is sealed however the block ends. An existing run is added to."""
     run_file.parent.mkdir(parents=True, exist_ok=True)
     _seal_orphans(run_file.parent)
+    is_new = not (run_file.exists() or journal_of(run_file).exists())
     try:
-        journal = Journal(run_file, wait=run_file not in _runs_in(run_file.parent))
+        journal = Journal(run_file, wait=is_new)
     except BlockingIOError:
         raise BadInput(f"the run {run_file.stem} is still going in another process") from None
     with closing(journal):
@@ -51,10 +52,6 @@ def forget(case: str, journal: Journal, run_file: Path) -> None:
     table = read_table(run_file, SCHEMA.names)
     _write(table.filter([name != case for name in table["case"].to_pylist()]), run_file)
     os.truncate(journal.path, 0)
-
-
-def _runs_in(folder: Path) -> list[Path]:
-    return [*folder.glob("*.parquet"), *journaled_runs(folder)]
 
 
 def _seal_orphans(folder: Path) -> None:
