@@ -215,18 +215,8 @@ def on_a_cluster(folder):
             print(f"{cell} differs: {there.get(cell)} there, {here.get(cell)} here")
 
 
-ROWS = {
-    row.__name__: row
-    for row in (
-        further_cell,
-        show_help,
-        clock_error,
-        shared_input,
-        many_cells,
-        many_runs,
-        on_a_cluster,
-    )
-}
+COSTS = (further_cell, show_help, clock_error, shared_input, many_cells, many_runs)
+ROWS = {row.__name__: row for row in (*COSTS, on_a_cluster)}
 
 if __name__ == "__main__":
     for row in [ROWS[name] for name in sys.argv[1:] or ROWS]:

@@ -1,3 +1,7 @@
+import json
+from importlib.machinery import PathFinder
+from importlib.metadata import distributions
+
 import pytest
 
 from bakeoff import BadInput
@@ -40,3 +44,22 @@ def test_files_past_the_limit_are_refused(packed, monkeypatch):
     monkeypatch.setattr(kit, "MOST_BYTES", 100)
     with pytest.raises(BadInput, match=r"big\.bin"):
         packed({"bench/mine.py": "open('big.bin')", "bench/big.bin": "x" * 100})
+
+
+def test_an_editable_install_keeps_its_version_on_a_host(tmp_path, monkeypatch):
+    record = tmp_path / "environment/my_lib-1.5.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text("Name: my-lib\nVersion: 1.5\n")
+    origin = {"url": (tmp_path / "project").as_uri(), "dir_info": {"editable": True}}
+    (record / "direct_url.json").write_text(json.dumps(origin))
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/my_lib.py").touch()
+    monkeypatch.syspath_prepend(record.parent)
+    monkeypatch.syspath_prepend(tmp_path / "project")
+
+    made = kit.pack([Source("mine", "my_lib", "my-lib", "1.5")], [])
+    made.unpack(tmp_path / "host")
+
+    path = [str(kit.mirrored(root, tmp_path / "host")) for root in made.roots]
+    assert PathFinder.find_spec("my_lib", path)
+    assert [(each.name, each.version) for each in distributions(path=path)] == [("my-lib", "1.5")]
