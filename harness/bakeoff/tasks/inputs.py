@@ -44,7 +44,7 @@ def matrix(name: str, array: NDArray[Any], minus_infinity: bool = False) -> NDAr
     narrow = np.can_cast(array.dtype, np.float32)
     with np.errstate(over="ignore"):
         array = np.ascontiguousarray(array, dtype=np.float32 if narrow else np.float64)
-    for block in blocks(*array.shape, values=1 << 20):
+    for block in blocks(len(array), array.shape[1], values=1 << 20):
         sound = array[block] < np.inf if minus_infinity else np.isfinite(array[block])
         if not sound.all():
             row, column = np.argwhere(~sound)[0] + (block.start, 0)

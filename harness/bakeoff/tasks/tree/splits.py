@@ -141,7 +141,7 @@ class SplitSearch:
         class_bits, place_bits = (self.classes - 1).bit_length(), count.bit_length()
         value_bits = class_bits + self._levels.bit_length()
         bits = max(value_bits + (len(sizes) - 1).bit_length(), class_bits + place_bits)
-        key = np.uint32 if bits < 32 else np.uint64
+        key: Any = np.uint32 if bits < 32 else np.uint64
         node_and_class, places = (node << value_bits | y).astype(key), np.arange(count, dtype=key)
 
         def scan(ranks: Array) -> Array:

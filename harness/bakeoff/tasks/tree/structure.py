@@ -87,7 +87,8 @@ def _check_links(tree: Tree) -> None:
 def step_down(tree: Tree, X: NDArray[Any], rows: NDArray[Any], at: NDArray[Any]) -> NDArray[Any]:
     """The child that each of ``rows`` goes to from the split it is ``at``, compared in float64."""
     goes_left = X[rows, tree.feature[at]] <= tree.threshold[at]
-    return np.where(goes_left, tree.left[at], tree.right[at])
+    children: NDArray[Any] = np.where(goes_left, tree.left[at], tree.right[at])
+    return children
 
 
 def predict(tree: Tree, X: NDArray[Any]) -> NDArray[Any]:

@@ -60,7 +60,7 @@ def principal_components(X: Array, count: int) -> tuple[Array, float]:
 def _leading(points: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues of pointsᵀ·points, and their vectors."""
     scatter = np.zeros((points.shape[1],) * 2)
-    for block in blocks(*points.shape, values=1 << 22):
+    for block in blocks(len(points), points.shape[1], values=1 << 22):
         part = points[block].astype(np.float64)
         scatter += part.T @ part
     values, vectors = np.linalg.eigh(scatter)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -101,7 +102,7 @@ class Cells:
         ordered = Y[self.order]
         centres = self._centres(ordered)
         # Products of coordinates lose the distances between close points first.
-        dtype = np.float32 if np.abs(Y).max() < 250 else np.float64
+        dtype: Any = np.float32 if np.abs(Y).max() < 250 else np.float64
         left = _factors(ordered)[0].astype(dtype)
         counts = self.counts[:, None]
         groups = np.hstack([_factors(centres)[1].T, centres * counts, counts]).astype(dtype)
