@@ -78,7 +78,8 @@ def further_cell(folder):
             "import numpy as np\np = np.full((2, 2), 0.5)\n"
             + "".join(f"def time_{n}():\n    {TRIVIAL_CALL}\n" for n in range(cells))
         )
-        (project / "asv.conf.json").write_text(json.dumps({"version": 1, "repo": "."}))
+        settings = {"version": 1, "project": "trivial", "repo": ".", "environment_type": "existing"}
+        (project / "asv.conf.json").write_text(json.dumps(settings))
         where = {"cwd": project, "env": {**os.environ, "HOME": str(project)}}
         seconds("asv", "machine", "--yes", **where)
         words = ["run", "--quick", "--launch-method", "forkserver", "--python", "same"]

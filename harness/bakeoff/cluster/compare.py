@@ -69,5 +69,7 @@ def _rounds(
 def _lost_pairs(plan: Plan, lineup: Lineup, base: str, rows: Rows, lost: Lost) -> Iterator[Pair]:
     trials = {(t.backend, t.threads): t for t in lost_trials(plan, lineup, rows, lost)}
     for match in matches_of([lineup], base):
-        sides = (side and trials[side.label, match.threads] for side in (match.base, match.head))
-        yield Pair(match.backend, next(sides), next(sides))
+        before, after = (
+            trials[side.label, match.threads] if side else None for side in (match.base, match.head)
+        )
+        yield Pair(match.backend, before, after)
