@@ -35,7 +35,6 @@ class Descent:
         self.Y += self.velocity
 
 
-@torch.inference_mode()
 def embed(
     X: Tensor,
     init: Tensor,
@@ -45,13 +44,14 @@ def embed(
     exaggeration: float,
 ) -> Tensor:
     """The embedding of ``X``, started from ``init`` (rows, 2 or 3) and shaped like it."""
-    Y = init.T.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
-    descent = Descent(Attraction.of(affinities(X, perplexity)), Y, learning_rate)
-    for iteration in range(iterations):
-        if iteration % STAGE == 0:
-            repel = repulsion.cheapest(Y)
-        if iteration < EXAGGERATED_ITERATIONS:
-            descent.step(repel, exaggeration, momentum=0.5)
-        else:
-            descent.step(repel, exaggeration=1, momentum=0.8)
+    with torch.inference_mode():
+        Y = init.T.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
+        descent = Descent(Attraction.of(affinities(X, perplexity)), Y, learning_rate)
+        for iteration in range(iterations):
+            if iteration % STAGE == 0:
+                repel = repulsion.cheapest(Y)
+            if iteration < EXAGGERATED_ITERATIONS:
+                descent.step(repel, exaggeration, momentum=0.5)
+            else:
+                descent.step(repel, exaggeration=1, momentum=0.8)
     return Y.T.contiguous()

@@ -14,7 +14,8 @@ from torch import Tensor
 def call_on(device: str, function: Callable[..., Tensor], *arguments: Any) -> NDArray[Any]:
     """Send the arrays among ``arguments`` to the device, call, and bring the result back."""
     sent = [torch.from_numpy(a).to(device) if isinstance(a, np.ndarray) else a for a in arguments]
-    return function(*sent).cpu().numpy()
+    result: NDArray[Any] = function(*sent).cpu().numpy()
+    return result
 
 
 def blocks(rows: int, width: int, device: torch.device) -> list[slice]:
