@@ -43,3 +43,9 @@ def test_wrong_cells_and_other_machines_offer_no_trade_off():
     right = cell("a", 2.0, metrics={"loss": 1})
     assert choice(right + cell("b", status="wrong", metrics={"loss": 0})) is None
     assert choice(right + cell("b", machine="Slide rule", metrics={"loss": 2})) is None
+
+
+def test_a_trifling_gain_does_not_put_a_slower_backend_on_the_front():
+    rows = cell("a", 1.0, metrics={"loss": 1.0}) + cell("b", 2.0, metrics={"loss": 0.999})
+    rows += cell("c", 3.0, metrics={"loss": 0.99})
+    assert [point.backend for point in choice(rows).front] == ["a", "c"]

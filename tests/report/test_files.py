@@ -49,7 +49,7 @@ def test_every_figure_is_written_as_svg_and_png_and_markdown_finds_its_own(tmp_p
         assert ElementTree.parse(svg).getroot().tag == "{http://www.w3.org/2000/svg}svg"
     picture = Image.open(gallery / "case-7-embed-toy-embeddings.png").convert("RGB")
     counts = {colour: count for count, colour in picture.getcolors(1 << 20)}
-    assert counts[0x00, 0x9E, 0x73] > 2000, "the third class's points, not just its key"
+    assert counts[0x00, 0x9E, 0x73] > 800, "the third class's points, not just its key"
 
 
 @pytest.mark.parametrize("name", ["constructor", "toString", "__proto__", "a'b\"c\\", "datum.x"])

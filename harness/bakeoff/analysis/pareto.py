@@ -50,6 +50,8 @@ def _front(metric: Metric, points: list[Point]) -> TradeOff:
     points.sort(key=lambda point: (point.seconds, sign * point.quality))
     front = [points[0]]
     for point in points[1:]:
-        if sign * point.quality < sign * front[-1].quality:
+        best = front[-1].quality
+        trifle = metric.matters.around(best) / 10 if metric.matters else _ROUNDING
+        if sign * (best - point.quality) > trifle:
             front.append(point)
     return TradeOff(metric, tuple(points), tuple(front))

@@ -14,7 +14,6 @@ _PAGE_WIDTH = 1180
 _HEADING = 36
 _GAP = 8
 _LINE = 20
-_PIXELS_AN_INCH = 216
 
 
 def figure_svg(figure: Figure, looks: Mapping[str, Look]) -> str:
@@ -24,7 +23,9 @@ def figure_svg(figure: Figure, looks: Mapping[str, Look]) -> str:
 def figure_png(figure: Figure, looks: Mapping[str, Look]) -> bytes:
     import vl_convert
 
-    return vl_convert.svg_to_png(figure_svg(figure, looks), ppi=_PIXELS_AN_INCH)
+    # An embedding's bitmap is made at twice its size. Any other scale resamples it, slowly.
+    scale = 4 if isinstance(figure, Chart) else 2
+    return vl_convert.svg_to_png(figure_svg(figure, looks), ppi=72 * scale)
 
 
 def _sheet(drawing: Drawing) -> str:

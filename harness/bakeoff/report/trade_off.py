@@ -14,7 +14,7 @@ def front_in_words(choice: TradeOff) -> Paragraph:
     else:
         text = (
             f"The Pareto front is {units.listed(names)}, in order of time:"
-            f" each is better in {metric} than every faster backend."
+            f" each is noticeably better in {metric} than every faster backend."
         )
     return Paragraph(text, tone=Tone.MUTED)
 
