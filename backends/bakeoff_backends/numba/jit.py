@@ -11,10 +11,13 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 
+# mypy: disable-error-code="no-untyped-call"
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code never allocates, so it can do without reference counts, which cost compile time.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -27,12 +30,12 @@ def kernel(function: F) -> F:
 
 def subroutine(function: F) -> F:
     """Compile a function that kernels call, and that is too long to copy into them."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_INNER)(function))
 
 
 def inline(function: F) -> F:
     """Compile a function into the kernels that call it."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
 
 
 class _Cache(FunctionCache):

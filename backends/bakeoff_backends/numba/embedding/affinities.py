@@ -54,7 +54,7 @@ def affinities(X: Array, perplexity: float, team: Team) -> Affinities:
 
 
 def _padded(count: int | Array) -> Array:
-    return np.asarray(count + LANES - 1) // LANES * LANES
+    return np.asarray((count + LANES - 1) // LANES * LANES)
 
 
 @kernel

@@ -64,7 +64,7 @@ def refit(tree: Hierarchy, planes: tuple[Array, ...], iteration: int) -> None:
             plane = planes[axis >> 1]
             for row in range(len(plane)):
                 tree.unsorted[row, axis] = plane[row, axis & 1]
-        arrange(tree.unsorted, tree.order, tree.keys, np.int64(LEAF))
+        arrange(tree.unsorted, tree.order, tree.keys, int(LEAF))
     _summarise(planes, tree.order, tree.points, tree.nodes)
 
 
@@ -91,7 +91,7 @@ def _summarise(planes: tuple[Array, ...], order: Array, points: Array, nodes: Ar
     """Copy the points in the tree's order, and work out the fields of every node."""
     solid, rows, stride = len(planes) > 1, len(order), points.shape[1]
     for i in range(stride):
-        at = 2 * np.int64(raw(order)[min(i, rows - 1)])
+        at = 2 * raw(order)[min(i, rows - 1)]
         raw(points)[i], raw(points)[stride + i] = raw(planes[0])[at], raw(planes[0])[at + 1]
         if solid:
             raw(points)[2 * stride + i] = raw(planes[-1])[at]

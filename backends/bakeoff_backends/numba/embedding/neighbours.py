@@ -114,7 +114,8 @@ def _search(X: Array, exponent: int, dtype: type, count: int, team: Team) -> Nei
 
     def search(span: tuple[int, int]) -> None:
         shape = _LEAF, count + max(count // 2, 16)
-        lists = np.empty(shape, dtype), np.empty(shape, np.uint32)
+        lists: tuple[Array, Array] = np.empty(shape, dtype), np.empty(shape, np.uint32)
+        state: tuple[Array, Array, Array]
         state = np.empty(_LEAF, np.int64), np.empty(_LEAF, dtype), np.empty(_LEAF, dtype)
         _search_leaves(*span, leaves, low, high, *lists, *state, found.index, found.distance)
 

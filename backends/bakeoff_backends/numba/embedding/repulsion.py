@@ -157,7 +157,7 @@ def repel(
 
         weight[group] = total(where(lane_numbers(GROUP) < members, sums[3], 0))
         for lane in range(members):
-            at = 2 * np.int64(raw(order)[start + lane])
+            at = 2 * raw(order)[start + lane]
             raw(force[0])[at], raw(force[0])[at + 1] = (
                 extract(sums[0], lane),
                 extract(sums[1], lane),

@@ -60,7 +60,7 @@ class Frontier:
 
     def _add_level(self, spans: Array) -> None:
         """Add a leaf for each span of rows that is not empty, and open those that may split."""
-        made = np.count_nonzero(spans[:, 1])
+        made = int(np.count_nonzero(spans[:, 1]))
         label, opened = np.empty(made, np.int64), np.empty(len(spans), np.int64)
         self._levels.append((np.full(made, -1), np.zeros(made), np.full(made, -1), label))
         self._grown += made
@@ -107,7 +107,7 @@ def _divide(
                 prefetch(X, raw(rows)[min(at + 24, stop - 1)] * X.shape[1] + column)
                 row = raw(rows)[at]
                 value = raw(X)[row * X.shape[1] + column]
-                goes_right = np.int64(value >= high)
+                goes_right = int(value >= high)
                 raw(sides)[row] = goes_right
                 raw(rows)[middle] = raw(spare)[moved] = row
                 middle, moved = middle + 1 - goes_right, moved + goes_right

@@ -40,7 +40,7 @@ def _partition(
     entry, spare, side, rows = raw(entries), raw(scratch), raw(sides), (1 << row_bits) - 1
     for parent in range(len(above)):
         # One child's entries close up in place. The other's wait in scratch, then follow them.
-        moves = np.int64(children[2 * parent] != CLOSED)
+        moves = int(children[2 * parent] != CLOSED)
         staying, moving = children[2 * parent + 1 - moves], children[2 * parent + moves]
         if staying == CLOSED:
             continue
@@ -51,7 +51,7 @@ def _partition(
             for at in range(start, tail, LANES):
                 values, leaving = load(entries, at, LANES), 0
                 for lane in range(LANES):
-                    leaving |= np.int64(side[entry[at + lane] & rows]) << lane
+                    leaving |= int(side[entry[at + lane] & rows] != 0) << lane
                 leaving ^= (moves - 1) & ((1 << LANES) - 1)
                 store(entries, middle, compress(values, ~leaving))
                 store(scratch, moved, compress(values, leaving))

@@ -17,7 +17,7 @@ from bakeoff_backends.numba.vectors.code import (
     primitive,
 )
 
-# mypy: disable-error-code="untyped-decorator"
+# mypy: disable-error-code="no-untyped-call,untyped-decorator"
 
 
 @primitive
@@ -111,16 +111,21 @@ def maximum(_: Any, a: Any, b: Any) -> Any:
 
 @primitive
 def polynomial(_: Any, x: Any, coefficients: Any) -> Any:
-    """Horner's rule over a tuple, constant term first. LLVM would not always unroll a loop."""
+    """The polynomial with a tuple of coefficients, constant term first.
+
+    Estrin's scheme pairs the terms off, so its steps do not wait for one another as Horner's do.
+    """
 
     def emit(code: Code) -> Any:
-        builder, terms = code.builder, cgutils.unpack_tuple(code.builder, code.values[1])
-        value, *rest = (code.spread(term, coefficients.dtype, x) for term in reversed(terms))
-        for term in rest:
-            value = builder.fadd(
-                builder.fmul(value, code.values[0], flags=FUSED), term, flags=FUSED
-            )
-        return value
+        builder, power = code.builder, code.values[0]
+        scalars = cgutils.unpack_tuple(builder, code.values[1])
+        terms = [code.spread(scalar, coefficients.dtype, x) for scalar in scalars]
+        while len(terms) > 1:
+            for i in range(len(terms) // 2):
+                product = builder.fmul(terms.pop(i + 1), power, flags=FUSED)
+                terms[i] = builder.fadd(product, terms[i], flags=FUSED)
+            power = builder.fmul(power, power)
+        return terms[0]
 
     return emits(x(x, coefficients), emit)
 

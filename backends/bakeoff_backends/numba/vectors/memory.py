@@ -20,7 +20,7 @@ from bakeoff_backends.numba.vectors.code import (
     primitive,
 )
 
-# mypy: disable-error-code="untyped-decorator"
+# mypy: disable-error-code="no-untyped-call,untyped-decorator"
 
 
 @primitive
@@ -98,7 +98,7 @@ def gather_pairs(_: Any, pairs: Any, index: Any, at: Any) -> Any:
                 pair = builder.load(builder.gep(source, [builder.zext(row, ir.IntType(64))]))
                 value = builder.insert_element(value, pair, I32(lane))
             halves.append(builder.bitcast(value, code.llvm(column)))
-        columns = [code.shuffle(*halves, range(axis, 2 * LANES, 2)) for axis in (0, 1)]
+        columns = [code.shuffle(halves[0], halves[1], range(axis, 2 * LANES, 2)) for axis in (0, 1)]
         return code.context.make_tuple(builder, code.result, columns)
 
     return emits(types.UniTuple(column, 2)(pairs, index, types.intp), emit)
