@@ -6,13 +6,21 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean, median, variance
+from statistics import fmean, variance
 
 from bakeoff.store.trial import Trial
 
-# The chance that any cell's lower bound is too high at any look; the same for the upper bounds.
-RISK = 0.01
+# The chance that any cell's bound is wrong at any look. A lower bound that is too high could fail
+# a sound build, whichever cell it is. An upper one that is too low matters only in a slowed cell.
+LOW_RISK = 0.01
+HIGH_RISK = 0.1
 FIRST_LOOK = 3
+# Looks at a growing sample overlap: all those up to _MANY_PAIRS err less often than this many
+# separate ones would. Later looks get ever smaller shares. The tests check both by simulation.
+_LOOKS = 20
+_MANY_PAIRS = 50
+# The share set aside at each end: now and then a process is a third slower for all its life.
+_TRIM = 0.15
 
 # How far identical code may move between two runs that did not take turns. Wall time alone
 # doubles when another program shares the core.
@@ -35,22 +43,28 @@ def ratio_of_turns(laps: Sequence[float], head_first: bool) -> float:
     Each lap is held against both of its neighbours, which cancels a drift in the machine's speed.
     """
     steps = [math.log(later / earlier) for earlier, later in pairwise(laps)]
-    second_over_first = median(step * (-1) ** place for place, step in enumerate(steps))
+    gaps = sorted(step * (-1) ** place for place, step in enumerate(steps))
+    cut = (len(gaps) + 1) // 4
+    second_over_first = fmean(gaps[cut : len(gaps) - cut])
     return math.exp(-second_over_first if head_first else second_over_first)
 
 
 def paired_change(ratios: Sequence[float], cells: int) -> Change:
-    """Student's interval, with one ratio for each pair of processes as the sample.
+    """A trimmed mean with Tukey and McLaughlin's interval. Each pair of processes is one sample.
 
-    The risk is split evenly among ``cells``, and then among all sample sizes in shares that sum to
-    one. So it holds wherever sampling stops, and for whatever reason.
+    The risks are split among ``cells`` and among looks, so it holds wherever sampling stops.
     """
-    logs, count = [math.log(ratio) for ratio in ratios], len(ratios)
+    logs, count = sorted(map(math.log, ratios)), len(ratios)
+    cut = int(_TRIM * count)
+    kept = logs[cut : count - cut]
     if count < FIRST_LOOK:
-        return Change(math.exp(fmean(logs)))
-    share = (FIRST_LOOK + 2) / ((count + 2) * (count + 3))
-    error = math.sqrt(variance(logs) / count)
-    return _around(fmean(logs), _student(count - 1, RISK * share / cells) * error)
+        return Change(math.exp(fmean(kept)))
+    winsorised = [kept[0]] * cut + kept + [kept[-1]] * cut
+    mean, degrees = fmean(winsorised), len(kept) - 1
+    error = math.sqrt(sum((each - mean) ** 2 for each in winsorised) / (len(kept) * degrees))
+    looks = _LOOKS * max(1.0, count / _MANY_PAIRS) ** 2
+    below, above = (_student(degrees, risk / cells / looks) for risk in (LOW_RISK, HIGH_RISK))
+    return _around(fmean(kept), below * error, above * error)
 
 
 def unpaired_change(base: Sequence[Trial], head: Sequence[Trial], cells: int) -> Change | None:
@@ -68,8 +82,8 @@ def unpaired_change(base: Sequence[Trial], head: Sequence[Trial], cells: int) ->
         reach += math.log(OWN_TIME_DRIFT)  # One trial has no spread to go by.
     elif total := sum(variance(side) / len(side) for side in (before, after)):
         parts = [(variance(side) / len(side)) ** 2 / (len(side) - 1) for side in (before, after)]
-        reach += _student(total**2 / sum(parts), RISK / cells) * math.sqrt(total)
-    return _around(fmean(after) - fmean(before), reach)
+        reach += _student(total**2 / sum(parts), LOW_RISK / cells) * math.sqrt(total)
+    return _around(fmean(after) - fmean(before), reach, reach)
 
 
 def _student(degrees: float, tail: float) -> float:
@@ -78,7 +92,7 @@ def _student(degrees: float, tail: float) -> float:
     return -float(stdtrit(degrees, tail))
 
 
-def _around(centre: float, reach: float) -> Change:
-    if reach > math.log(1e6):
+def _around(centre: float, below: float, above: float) -> Change:
+    if below > math.log(1e6):
         return Change(math.exp(centre))
-    return Change(math.exp(centre), math.exp(centre - reach), math.exp(centre + reach))
+    return Change(math.exp(centre), math.exp(centre - below), math.exp(centre + above))

@@ -80,6 +80,12 @@ class _Standing:
         return self.cell is None or bool(self.cell.suspect) or self.cell.verdict is Verdict.FASTER
 
     @property
+    def needs_memory(self) -> bool:
+        """An audit measures it by itself."""
+        in_question = self.cell is not None and self.cell.verdict is Verdict.WORSE
+        return (self.owes_trials or in_question) and not self.needs_audit
+
+    @property
     def keeps_to_threads(self) -> bool:
         """Threads that spin for each other on one core would take an age."""
         sides = (self.cell.base, self.cell.head) if self.cell else ()
@@ -155,7 +161,7 @@ class Rounds:
         self.starting(match.cell)
         seed = derived_seed(self.rows.seed, case.name, number)
         cores = cores_for(number // 2, threads) if standing.keeps_to_threads else []
-        seat = Seat(seed, cores, standing.needs_audit)
+        seat = Seat(seed, cores, standing.needs_audit, standing.needs_memory)
         head_first = (derived_seed(self.rows.seed, *match.cell) + number) % 2 == 1
         entrants = standing.base, match.head
         sides = [Side(e, threads, stage, self.supervisor) if e else None for e in entrants]

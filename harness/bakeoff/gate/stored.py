@@ -71,9 +71,7 @@ def _narrowed(
     request: Request, base: Sequence[Trial], head: Sequence[Trial]
 ) -> tuple[list[Trial], list[Trial]]:
     if request.suite or request.data or request.params or request.plugins:
-        raise BadInput(
-            "with --head nothing is run; choose cells with --task and --backend"
-        )
+        raise BadInput("with --head nothing is run; choose cells with --task and --backend")
     rows = [*base, *head]
     tasks = [spelled("task", name, {t.task for t in rows}) for name in request.tasks]
     backends = [spelled("backend", name, set(map(_name, rows))) for name in request.backends]

@@ -15,9 +15,11 @@ from bakeoff.store.trial import Flag, Status
 from bakeoff.worker.channel import Message
 from bakeoff.worker.turns import TURN
 
-# Processes differ by more than their laps do, so time is better spent on another pair.
-PAIR_SECONDS = 0.12
-FEWEST_TURNS = 2
+# After this long, what is left to learn is how processes differ, which takes another pair.
+PAIR_SECONDS = 0.08
+# Slower calls still get this many turns, to repay their warm-up, if those fit in this long.
+TURNS = 4
+LONG_PAIR_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Seat:
     seed: int
     cores: Sequence[int] = ()
     audited: bool = False
+    with_memory: bool = True
 
 
 def cores_for(number: int, threads: int) -> list[int]:
@@ -60,8 +63,8 @@ class Side(Cell):
         if not seat.audited:
             self._attempt(lambda: self._cold_call(seat.seed))
 
-    def begin(self, seed: int) -> None:
-        reply = self._request(kind="turns", seed=seed)
+    def begin(self, seat: Seat) -> None:
+        reply = self._request(kind="turns", seed=seat.seed, with_memory=seat.with_memory)
         self.cost, self.first_counts = reply.get("cost", 0.0), reply.get("counts", False)
 
     def turn(self, calls: int) -> float:
@@ -101,7 +104,7 @@ def take_turns(
     for side in sides:
         side.enter(seat)
     for side in sides:
-        side.begin(seat.seed)
+        side.begin(seat)
     laps = _alternate([side for side in sides if side.ok])
     outcomes = [side.rest(seat) if side else None for side in (base, head)]
     for side in sides:
@@ -112,12 +115,13 @@ def take_turns(
 
 def _alternate(sides: Sequence[Side]) -> list[float]:
     """Strictly in turn: a side that went twice running would find the caches warm."""
-    if all(side.first_counts for side in sides):
-        return [side.cost for side in sides]
+    if not sides:
+        return []
     calls = [math.ceil(TURN / side.cost) for side in sides]
     if max(calls) <= 4 * min(calls):  # Alike in calls, they are alike in what a turn itself costs.
         calls = [min(calls)] * len(sides)
-    seconds = sum(count * side.cost for count, side in zip(calls, sides, strict=True))
-    turns = max(FEWEST_TURNS, round(PAIR_SECONDS / seconds))
-
-    return [side.turn(count) for side, count in list(zip(sides, calls, strict=True)) * turns]
+    each = list(zip(sides, calls, strict=True))
+    seconds = sum(count * side.cost for side, count in each)
+    turns = max(round(PAIR_SECONDS / seconds), min(TURNS, math.ceil(LONG_PAIR_SECONDS / seconds)))
+    laps = [side.cost for side in sides] if all(side.first_counts for side in sides) else []
+    return laps + [side.turn(count) for side, count in each * (turns - bool(laps))]

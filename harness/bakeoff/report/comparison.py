@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from bakeoff.analysis.cells import CellSummary, distinct, grouped
-from bakeoff.analysis.change import RISK, Change
+from bakeoff.analysis.change import HIGH_RISK, LOW_RISK, Change
 from bakeoff.analysis.comparison import REGRESSIONS, CellComparison, Comparison, Verdict
 from bakeoff.report import units
 from bakeoff.report.document import (
@@ -154,9 +154,11 @@ def explanation(cell: CellComparison) -> str:
 
 
 def signed(ratio: float) -> str:
-    """A ratio as a change: +5.1%, −12%, or 3.20× once it has doubled."""
+    """A ratio as a change: +5.1%, −12%, 3.20× or 1/25."""
     if ratio >= 2:
         return units.times(ratio)
+    if ratio < 0.1:
+        return f"1/{1 / ratio:,.0f}"
     return f"{ratio - 1:+.{1 if abs(ratio - 1) < 0.0995 else 0}%}".replace("-", "−")
 
 
@@ -222,8 +224,8 @@ def _method(comparison: Comparison) -> Iterator[Block]:
     yield Paragraph(
         f"A cell is slower when its time rose by more than {threshold} and its whole interval is "
         f"above no change, and the same when its whole interval is below +{threshold}. The lower "
-        f"bounds hold for all cells together with {1 - RISK:.0%} confidence, as do the upper. "
-        "Times leave out the wait for a core, where the system tells it."
+        f"bounds hold for all cells together with {1 - LOW_RISK:.0%} confidence, and the upper "
+        f"with {1 - HIGH_RISK:.0%}. Times leave out the wait for a core, where the system tells it."
     )
     columns = [Column("side"), Column("backend"), Column("versions"), Column("machine")]
     rows = distinct(

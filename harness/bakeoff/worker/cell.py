@@ -88,9 +88,9 @@ class Cell:
         turns.pin(cores)
         return {}, b""
 
-    def turns(self, seed: int) -> Reply:
+    def turns(self, seed: int, with_memory: bool) -> Reply:
         """Like ``trial``, but the host calls for each lap, and this answers its ``rest``."""
-        call, output = self._checked_call(seed, turns.Turns(self._channel))
+        call, output = self._checked_call(seed, turns.Turns(self._channel, with_memory))
         return {"reading": asdict(call.reading), "device": None, "evidence": {}}, output
 
     def audit(self, seed: int) -> Reply:

@@ -21,16 +21,18 @@ TURN = 0.002
 class Turns:
     """A timer's method. It answers the request that began it, then each ``turn``, until ``rest``.
 
-    The first call shows the peak memory. Only a long one counts as a turn too.
+    The first call counts as a turn if it is long enough. That is far longer when it also shows the
+    peak memory, for which it must fault all its pages in again.
     """
 
     channel: Channel
+    with_memory: bool
 
     def __call__(self, subject: timer.Subject) -> timer.Reading:
-        start = memory.start_watching()
+        start = memory.start_watching() if self.with_memory else None
         first = subject.lap(1)
         peak = memory.rise_since(start)
-        laps = [first] if first.steadiest >= timer.LONG_CALL else []
+        laps = [first] if first.steadiest >= (timer.LONG_CALL if self.with_memory else TURN) else []
         cost = first.steadiest if first.steadiest >= TURN else _cost_of_a_call(subject)
         self.channel.send({"kind": "done", "cost": cost, "counts": bool(laps)})
         while (request := self.channel.receive()[0])["kind"] == "turn":
