@@ -1,8 +1,14 @@
 """``git:REV`` for code that is installed from the repository, with the real build tools."""
 
 import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 import bakeoff
@@ -12,6 +18,8 @@ BACKENDS = {
     "setuptools": 'requires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"',
     "hatchling": 'requires = ["hatchling"]\nbuild-backend = "hatchling.build"',
 }
+# A shell starts its background jobs with Ctrl-C ignored.
+INTERRUPTIBLE = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 EXTENSION = """
     #include <Python.h>
     static struct PyModuleDef module = {PyModuleDef_HEAD_INIT, "_fast"};
@@ -173,3 +181,30 @@ def test_in_bakeoffs_own_repository_backends_move_and_the_harness_stays(
 
     assert (found["scipy@git:HEAD"]["mark"], found["head:scipy"]["mark"]) == (1, 22)
     assert (found["uses:scipy"], found["uses:apart"]) == (True, False)
+
+
+def test_an_interrupted_build_takes_its_processes_and_files_with_it(repo, cache, tmp_path):
+    report = tmp_path / "builder"
+    hanging = (
+        f"import os, time\nopen({str(report)!r}, 'w').write(f'{{os.getpid()}}\\n')\ntime.sleep(600)"
+    )
+    own = '[build-system]\nrequires = []\nbuild-backend = "slow"\nbackend-path = ["."]'
+    repo.commit({"pyproject.toml": own, "slow.py": hanging})
+    script = """if True:
+        from pathlib import Path
+        from bakeoff.environments import builds, repository, usage
+        here = repository.Repository.here()
+        builds.build_commit(here, here.commit("HEAD"), usage.Project(Path()), print)
+    """
+    with subprocess.Popen([sys.executable, "-c", f"{INTERRUPTIBLE}\n{script}"]) as host:
+        while host.poll() is None and not (report.exists() and report.read_text().endswith("\n")):
+            time.sleep(0.05)
+        builder = psutil.Process(int(report.read_text()))
+        host.send_signal(signal.SIGINT)
+
+    with suppress(psutil.NoSuchProcess):
+        deadline = time.monotonic() + 60
+        while builder.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert [path for path in cache.iterdir() if path.is_dir()] == []

@@ -37,8 +37,9 @@ def find_installed(*folders: Path) -> Mapping[str, Installed]:
     path = [str(folder) for folder in folders]
     for distribution in metadata.distributions(path=path) if path else metadata.distributions():
         fields = distribution.metadata
-        if not (name := canonicalize_name(fields.get("Name") or "")):
+        if "Name" not in fields or "Version" not in fields:
             continue
+        name = canonicalize_name(fields["Name"])
         record = Path(str(getattr(distribution, "_path", "")))
         origin = json.loads(distribution.read_text("direct_url.json") or "{}")
         project, editable = None, origin.get("dir_info", {}).get("editable", False)
@@ -49,7 +50,7 @@ def find_installed(*folders: Path) -> Mapping[str, Installed]:
             project = project if (project / "setup.py").is_file() else project.parent
         installed = Installed(
             name,
-            fields.get("Version") or "",
+            fields["Version"],
             tuple(fields.get_all("Requires-Dist") or ()),
             record,
             from_index=not (origin or project),

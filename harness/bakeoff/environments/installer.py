@@ -28,7 +28,10 @@ def install(folder: Path, *packages: str) -> None:
     """Put exactly these packages in ``folder / PACKAGES``. Raises NotBuilt."""
     (folder / PACKAGES).mkdir()
     if packages:
-        uv_pip("install", "--no-deps", "--target", str(folder / PACKAGES), "--", *packages)
+        # Where Python may not save bytecode, every import of them would compile it again.
+        compiling = ["--compile-bytecode"] if sys.dont_write_bytecode else []
+        target = str(folder / PACKAGES)
+        uv_pip("install", "--no-deps", *compiling, "--target", target, "--", *packages)
 
 
 def uv_pip(command: str, *arguments: str) -> None:
@@ -80,8 +83,8 @@ def index_options() -> list[str]:
 
 def _pip_settings() -> dict[str, str]:
     shared = [*site_config_dir("pip", multipath=True).split(os.pathsep), "/etc"]
-    own = [Path.home() / ".pip", user_config_path("pip"), sys.prefix]
-    files = [Path(folder) / "pip.conf" for folder in (*shared, *own)]
+    own = [Path.home() / ".pip", user_config_path("pip"), Path(sys.prefix)]
+    files = [folder / "pip.conf" for folder in (*map(Path, shared), *own)]
     chosen = os.environ.get("PIP_CONFIG_FILE", "")
     parser = configparser.RawConfigParser()
     with suppress(configparser.Error):

@@ -112,9 +112,9 @@ class Repository:
     def working_tree(self) -> WorkingTree:
         """Its code. The harness, the cache and Python itself may lie in it, and are not that."""
         paths = sysconfig.get_paths()
-        others = [sys.prefix, sys.base_prefix, paths["stdlib"], cache_folder()]
+        others = [*map(Path, (sys.prefix, sys.base_prefix, paths["stdlib"])), cache_folder()]
         others += [Path(folder_above(name)) / name for name in HARNESS]
-        resolved = {Path(folder).resolve() for folder in others}
+        resolved = {folder.resolve() for folder in others}
         inside = sorted(str(folder) for folder in resolved if self.root in folder.parents)
         return WorkingTree(str(self.root), tuple(inside))
 

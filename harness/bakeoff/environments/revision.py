@@ -49,7 +49,8 @@ class AtRevision:
             for project in self._buildable
             if build_all or self._must_build(project)
         }
-        versions, wanted = {"revision": self.where.commit}, []
+        versions = {"revision": self.where.commit}
+        wanted: list[Requirement] = []
         for project in self._buildable:
             version, requires = self._metadata(project, built.get(project))
             wanted += self._unmet(project, requires)
