@@ -193,7 +193,9 @@ class EmbeddingJudge:
             return nothing
         # In a speck, float32 cannot tell which points are neighbours.
         knn = min(self.quality.measure(run)[0]["knn"] if run.std() > 0.01 else 0.0 for run in runs)
-        return max(self.objective.kl(run)[0] for run in runs), knn
+        kl = max(self.objective.kl(run)[0] for run in runs)
+        # Settings that fling the points about can end anywhere.
+        return nothing if kl > self._start_kl + UNFINISHED_SPREAD else (kl, knn)
 
     def _beats_chance(self, Y: Array, knn: float) -> Verdict:
         chance = self.quality.measure(np.random.default_rng(0).permutation(Y))[0]["knn"]
