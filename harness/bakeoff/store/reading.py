@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -21,7 +20,6 @@ from bakeoff.store.trial import Trial, require_known_format
 
 # As Python objects, a row takes five times the room that it does in a table.
 _BATCH = 250
-_READERS = min(4, os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -59,20 +57,13 @@ def read_folder(folder: Path, columns: Sequence[str] = LIGHT_COLUMNS) -> dict[Pa
     """Each run in the folder, once. Warns with ``Skipped`` of any file that cannot be read."""
     files = [path for path in folder.glob("*") if path.name[0] not in "._" and not path.is_dir()]
     runs: dict[str, tuple[Path, pa.Table]] = {}
-    paths = sorted({*files, *journaled_runs(folder)})
-
-    def attempt(path: Path) -> pa.Table | BadInput:
+    for path in sorted({*files, *journaled_runs(folder)}):
         try:
-            return read_table(path, columns)
+            table = read_table(path, columns)
         except BadInput as error:
-            return error
-
-    with ThreadPoolExecutor(_READERS) as pool:  # Arrow lets go of the GIL.
-        tables = list(pool.map(attempt, paths))
-    for path, table in zip(paths, tables, strict=True):
-        if isinstance(table, BadInput):
-            warnings.warn(f"skipped: {table}", Skipped, stacklevel=2)
-        elif table.num_rows:
+            warnings.warn(f"skipped: {error}", Skipped, stacklevel=2)
+            continue
+        if table.num_rows:
             run_id = table["run_id"][0].as_py()
             # Of two copies of a run, the longer was made later.
             if run_id not in runs or table.num_rows > runs[run_id][1].num_rows:
@@ -115,7 +106,7 @@ def _latest(table: pa.Table) -> pa.Table:
 
 
 def _read_file(path: Path, columns: Sequence[str]) -> pa.Table:
-    with pq.ParquetFile(path, pre_buffer=False, page_checksum_verification=True) as file:
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
         names = file.schema_arrow.names
         wanted = [name for name in dict.fromkeys(("format_version", *columns)) if name in names]
         table = file.read(wanted, use_threads=False)
