@@ -1,6 +1,6 @@
 """Each command and function on a usual input and on ten times that, and the refusals past limits.
 
-cd tests/benchmarks && ../../.venv/bin/python -m pytest harness_commands.py
+cd tests/benchmarks && ../../.venv/bin/python -m pytest -n0 harness_commands.py
 """
 
 import numpy as np
