@@ -100,13 +100,18 @@ class Redirector:
         """Raises Misuse if any code has come from the working tree."""
         for file in {*self._opened, *_module_files(), *_mapped_libraries()} - self._cleared:
             real = os.path.realpath(file)
-            if self._tree.holds(real) and not file.endswith(".pyc") and Path(real).is_file():
+            if self._tree.holds(real) and Path(real).is_file() and self._is_its_code(real):
                 raise Misuse(
                     f"imported {Path(real).relative_to(self._tree.root)} from the working tree, "
                     "not from the revision; find the repository's files relative to __file__, "
                     "and not by an absolute path or through the current folder"
                 )
             self._cleared.add(file)
+
+    def _is_its_code(self, file: str) -> bool:
+        # A release of a C library unpacked into a hidden folder, such as .deps/lib/libfftw3.so.3.
+        vendored = file.startswith(f"{self._tree.root}/.") and ".so." in Path(file).name
+        return not (vendored or file.endswith(".pyc"))
 
     def _corrected(self, spec: ModuleSpec, by_path: bool) -> ModuleSpec:
         if not (spec.has_location and spec.origin):
