@@ -104,7 +104,7 @@ def make_problem(task: Task, arguments: Mapping[str, Any], seed: int = SEED.defa
             arrays[name] = value
     dataset = from_named(arrays)
     if "y" in task.arguments:  # The output speaks of these very class numbers: keep them.
-        labels = {name: np.asarray(arrays[name]) for name in ("y", "y_test") if name in arrays}
+        labels = {name: np.asarray(arrays[name]) for name in arrays.keys() & {"y", "y_test"}}
         dataset = replace(dataset, arrays={**dataset.arrays, **labels})
     params = with_defaults(task.parameters, parse_given(task.parameters, given, task.name))
     return task.prepare(dataset, params, SEED.parse(seed))

@@ -38,7 +38,7 @@ def history_page(trends: Sequence[Trend], drawn: bool = True) -> Document:
     for number, cells in enumerate(cases):
         pictures = _charts(cells, f"case-{number}") if drawn and number < MOST_DRAWN_CASES else ()
         changes = [_sentence(c, trend.backend) for trend in cells for c in trend.changes]
-        content = [_table(cells), Notes(changes), *pictures]
+        content: list[Block] = [_table(cells), Notes(changes), *pictures]
         subtitle = cells[0].machine if len(machines) > 1 else ""
         blocks.append(Section(_name(cells[0]), content, f"case-{number}", subtitle))
     if drawn and len(cases) > MOST_DRAWN_CASES:
