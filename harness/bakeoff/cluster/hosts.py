@@ -11,7 +11,6 @@ import secrets
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -208,8 +207,9 @@ def surveyed(client: Client, plan: Plan, tell: Callable[[str], None]) -> Iterato
 
 def _answer(future: Future[bytes | None]) -> bytes | Lost | None:
     if future.status != "error":
-        with _reaching_scheduler():
+        with _reaching_scheduler(), suppress(TimeoutError):
             return future.result(timeout=_TICK)
+        raise TimeoutError
     error = future.exception()
     if isinstance(error, KilledWorker):  # Its own text holds the worker's address.
         return Lost(f"its Dask worker died, {error.allowed_failures + 1} times running")
@@ -226,7 +226,5 @@ def _opened(answer: bytes | Lost | None) -> list[Any] | Lost:
 def _reaching_scheduler() -> Iterator[None]:
     try:
         yield
-    except TimeoutError:
-        raise
-    except (OSError, RuntimeError, CancelledError) as error:
+    except Exception as error:  # A client that has lost its scheduler fails in many ways.
         raise ConnectionError(f"lost the connection to the Dask scheduler: {error}") from error

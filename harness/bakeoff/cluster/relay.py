@@ -15,7 +15,7 @@ import threading
 from collections.abc import Collection
 from importlib.metadata import version
 
-from distributed import get_worker
+from distributed import Status, get_worker
 
 from bakeoff.cluster.turns import this_host
 from bakeoff.contract import PROJECT
@@ -51,7 +51,8 @@ class Agent:
         try:
             self._channel.send({}, payload)
             while not poll.poll(1000 * _TICK):
-                if task.state == "cancelled":  # Dask cannot stop a running task; it only marks it.
+                # Dask cannot stop a running task; it only marks it.
+                if task.state == "cancelled" or worker.status in (Status.closing, Status.closed):
                     raise RuntimeError("nobody is waiting for this case any more")
             message, answer = self._channel.receive()
         except (EOFError, OSError):
