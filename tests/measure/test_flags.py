@@ -130,3 +130,28 @@ def test_two_cores_in_a_one_thread_contest_are_flagged(tmp_path):
     cell = run_ways(tmp_path, ["two_cores"], trials=2)["two_cores"]
     assert "too_many_threads" in cell.flags
     assert not cell.winner
+
+
+def test_two_threads_of_blas_are_flagged_in_a_call_of_under_a_millisecond(tmp_path, plugin):
+    source = """
+        from threadpoolctl import threadpool_limits
+        square = np.ones((200, 200))
+
+        def work(p):
+            square @ square
+            return right_entropy(p)
+
+        @hookimpl
+        def entropy(p, timed):
+            threadpool_limits(2)
+            return timed(work, p)
+    """
+    trials = bakeoff.run(
+        data="dirichlet:rows=5",
+        tasks="entropy",
+        plugins=plugin("greedy", source),
+        backends="greedy",
+        results=tmp_path / "results",
+        report=False,
+    )
+    assert "too_many_threads" in trials["flags"].sum()

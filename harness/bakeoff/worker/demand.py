@@ -9,6 +9,7 @@ from time import perf_counter
 # A thread that did less than this share of the busiest one's work only helped it along.
 _LEAST_SHARE = 0.2
 _SHORTEST_SPAN = 0.02
+_THREADS = Path("/proc/self/task")
 
 
 class Demand:
@@ -34,11 +35,17 @@ class Demand:
         return sum(busy) / span
 
 
+def has_other_threads() -> bool:
+    with suppress(OSError):
+        return _THREADS.stat().st_nlink > 3  # A folder has two links, and one for each inside it.
+    return False
+
+
 def _scheduled() -> dict[str, tuple[int, int]]:
     """Each thread's nanoseconds on a core and in the queue for one. Only Linux tells."""
     threads = {}
     with suppress(OSError):
-        for folder in Path("/proc/self/task").iterdir():
+        for folder in _THREADS.iterdir():
             with suppress(OSError):
                 running, waiting, _ = map(int, (folder / "schedstat").read_bytes().split())
                 threads[folder.name] = running, waiting

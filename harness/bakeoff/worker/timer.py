@@ -9,6 +9,7 @@ from time import perf_counter, process_time
 from typing import Any
 
 from bakeoff.worker import memory
+from bakeoff.worker.demand import has_other_threads
 from bakeoff.worker.family import children_cpu_seconds
 from bakeoff.worker.own_time import OwnTime
 
@@ -18,6 +19,10 @@ LONG_CALL = 0.25
 SHORTEST_LAP = 1e-4
 MOST_LAPS = 15
 BUDGET = 0.08
+# Laps of several calls each are averages already, so this many are enough if they agree this well.
+AGREEING_LAPS, AGREEMENT = 5, 1.02
+# The kernel counts other threads' time in ticks, so it takes this long to see how busy they were.
+WITH_THREADS = 0.04
 
 
 @dataclass(frozen=True)
@@ -104,8 +109,9 @@ def steady(subject: Subject) -> Reading:
     if first.seconds >= LONG_CALL:
         return replace(first, peak_bytes=peak)
     laps: list[Reading] = []
-    calls, deadline = 1, perf_counter() + BUDGET
-    while not laps or (len(laps) < MOST_LAPS and perf_counter() < deadline):
+    calls, began = 1, perf_counter()
+    at_least = WITH_THREADS if has_other_threads() else 0.0
+    while not _enough(laps, calls, perf_counter() - began, at_least):
         started = perf_counter()
         lap = subject.lap(calls)
         # A slow setup ends the doubling too, or a fast call would pay for thousands of them.
@@ -114,6 +120,14 @@ def steady(subject: Subject) -> Reading:
         else:
             laps.append(lap)
     return median_lap(laps, peak)
+
+
+def _enough(laps: Sequence[Reading], calls: int, spent: float, at_least: float) -> bool:
+    if not laps or spent < at_least:
+        return False
+    times = [lap.seconds for lap in laps]
+    agree = calls > 1 and len(laps) >= AGREEING_LAPS and max(times) <= AGREEMENT * min(times)
+    return agree or len(laps) >= MOST_LAPS or spent >= BUDGET
 
 
 def median_lap(laps: Sequence[Reading], peak_bytes: int | None) -> Reading:
