@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -24,7 +25,7 @@ from bakeoff.report.document import (
 
 MOST_HEADLINES = 8
 MOST_DRAWN_CASES = 8
-MOST_MARKED_RUNS = 60
+MOST_MARKS = 60
 _SPARK_WIDTH = 10
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -146,10 +147,16 @@ def _chart(cells: Sequence[Trend], figure: str, name: str) -> Chart:
     places = {point.run_id: place for place, point in enumerate(ordered)}
     usual = {TIME.name: ("time", units.duration), MEMORY.name: ("peak memory", units.memory)}
     title, shown = usual.get(figure, (figure, units.number))
-    points = [(trend.backend, point) for trend in cells for point in trend.having(figure)]
+    # Of a long history, each mark is the middle one of several neighbouring runs.
+    every = math.ceil(len(ordered) / MOST_MARKS)
+    points = [
+        (trend.backend, sorted(near, key=lambda point: point.figures[figure])[len(near) // 2])
+        for trend in cells
+        for near in grouped(trend.having(figure), lambda p: places[p.run_id] // every).values()
+    ]
     rows = [{"backend": b, "run": places[p.run_id], "value": p.figures[figure]} for b, p in points]
 
-    ticks = list(range(len(ordered) - 1, -1, -max(1, -(-len(ordered) // 4))))
+    ticks = list(range(len(ordered) - 1, -1, -math.ceil(len(ordered) / 4)))
     # The labels go into an expression, so only letters and digits of a stored revision may.
     labels = ["".join(filter(str.isalnum, ordered[tick].revision))[:8] for tick in ticks]
     x = {
@@ -165,11 +172,9 @@ def _chart(cells: Sequence[Trend], figure: str, name: str) -> Chart:
         y = charts.log_axis("value", title, times, units.round_duration)
     backends = distinct(backend for backend, _ in points)
     look = charts.by_backend(backends)
-    every = -(-len(ordered) // MOST_MARKED_RUNS)
     marked = [
         {**row, "hint": f"{backend}: {shown(point.figures[figure])} at {point.revision}"}
         for row, (backend, point) in zip(rows, points, strict=True)
-        if places[point.run_id] % every == 0
     ]
     steps = [
         {"run": places[change.first.run_id] - 0.5, "hint": _sentence(change, t.backend).lead}
@@ -183,4 +188,6 @@ def _chart(cells: Sequence[Trend], figure: str, name: str) -> Chart:
         charts.layer({**charts.POINT, "size": 40}, marked, x=x, y=y, **look),
     ]
     caption = "A dashed line marks a change." if steps else ""
+    if every > 1:
+        caption = f"Each mark is the median of {every} runs. {caption}".strip()
     return charts.chart(name, f"{title}, run by run.", layers, backends, caption, height=200)

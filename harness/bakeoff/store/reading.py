@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -57,9 +58,12 @@ def read_folder(folder: Path, columns: Sequence[str] = LIGHT_COLUMNS) -> dict[Pa
     """Each run in the folder, once. Warns with ``Skipped`` of any file that cannot be read."""
     files = [path for path in folder.glob("*") if path.name[0] not in "._" and not path.is_dir()]
     runs: dict[str, tuple[Path, pa.Table]] = {}
-    for path in sorted({*files, *journaled_runs(folder)}):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Arrow reads without the interpreter's lock.
+        paths = sorted({*files, *journaled_runs(folder)})
+        reads = {path: pool.submit(read_table, path, columns) for path in paths}
+    for path, read in reads.items():
         try:
-            table = read_table(path, columns)
+            table = read.result()
         except BadInput as error:
             warnings.warn(f"skipped: {error}", Skipped, stacklevel=2)
             continue
