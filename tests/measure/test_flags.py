@@ -30,6 +30,9 @@ def two_cores(p):
     list(pool.map(hashlib.sha512, [block] * 4))
     return -np.sum(p * np.log(p), axis=-1)
 
+def jittered(values, seed):
+    return values * (1 + 1e-16 * np.random.default_rng(seed).integers(-2, 3, len(values)))
+
 def overwriting(p):
     result = work(p)
     p[:] = 0
@@ -45,9 +48,9 @@ def entropy(p, timed, options, seed):
         case "overwrites_a_copy":
             return timed(overwriting, setup=lambda: (p.copy(),))
         case "seeded":
-            return timed(work, p) * (1 + 1e-16 * np.random.default_rng(seed).integers(-2, 3, len(p)))
+            return jittered(timed(work, p), seed)
         case "clock_seeded":
-            return timed(work, p) * (1 + 1e-16 * np.random.default_rng().integers(-2, 3, len(p)))
+            return jittered(timed(work, p), time.time_ns())
         case "before":
             answer = work(p)
             return timed(lambda: answer)

@@ -56,7 +56,7 @@ class Request:
         values = {name: value for name, value in given.items() if value is not None}
         for name in ("tasks", "backends", "plugins"):
             values[name] = tuple(
-                dict.fromkeys((_word(name, each) for each in listed(values.get(name))))
+                dict.fromkeys(_word(name, each) for each in listed(values.get(name)))
             )
         for parameter in (SEED, TRIALS, TIMEOUT, MEMORY):
             if parameter.name in values:

@@ -96,7 +96,7 @@ def cheap_repeats(call: Callable[[Method, Arrays], Call], arrays: Arrays, warm: 
             return None
     return (
         f"in every call of the hook, the timed function took {first:.2g} s at first and "
-        f"{second:.2g} s when repeated; if that is compilation, define the function outside the hook"
+        f"{second:.2g} s when repeated; if it compiles, define it outside the hook"
     )
 
 
