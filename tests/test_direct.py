@@ -44,6 +44,8 @@ def test_unknown_names_get_the_nearest_one():
     X = np.eye(100)
     with pytest.raises(bakeoff.BadInput, match="Did you mean 'perplexity'"):
         bakeoff.judge("tsne", X[:, :2], X=X, perplexty=5)
+    with pytest.raises(bakeoff.BadInput, match="perplexity must be a number"):
+        bakeoff.judge("tsne", X[:, :2], X=X, perplexity=[5, 6])
     with pytest.raises(bakeoff.BadInput, match="Did you mean 'numpy'"):
         bakeoff.call("nunpy", "entropy", p=[[1.0]])
     with pytest.raises(bakeoff.Unsupported, match="scipy does not implement tsne"):

@@ -92,11 +92,12 @@ def judge(
 
 def make_problem(task: Task, arguments: Mapping[str, Any], seed: int = SEED.default) -> Problem:
     """The problem for arrays and parameters that are given together, by name."""
-    parameters = [parameter.name for parameter in task.parameters]
+    parameters = {parameter.name: parameter for parameter in task.parameters}
     arrays, given = {}, {}
     for name, value in arguments.items():
         single = value is None or np.isscalar(value)
-        if single and name in parameters:
+        # A word such as init="pca" may also be given as the array that it stands for.
+        if name in parameters and (single or parameters[name].kind is not str):
             given[name] = value
         elif single and name not in task.arguments:
             raise unknown(f"argument of {task.name}:", name, [*task.arguments, *parameters])

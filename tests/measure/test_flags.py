@@ -68,6 +68,11 @@ def entropy(p, timed, options, seed):
             return timed(remembered, p.shape, p)
         case "within_the_hook":
             return timed(functools.cache(lambda: work(p)))
+        case "logs_first":
+            logs = np.log(p)
+            return timed(lambda: -np.einsum("ij,ij->i", p, logs))
+        case "column_order":
+            return timed(lambda p: -np.einsum("ij,ij->i", p, np.log(p)), np.asfortranarray(p))
         case "two_cores":
             return timed(two_cores, p)
 """
@@ -84,10 +89,10 @@ FLAGGED = {
 }
 
 
-def run_ways(folder, ways, trials=2, **options):
+def run_ways(folder, ways, trials=2, rows=200, **options):
     (folder / "ways.py").write_text(SOURCE)
     (folder / "suite.toml").write_text(
-        '[[case]]\ntask = "entropy"\ndata = "dirichlet:rows=200,classes=4"\n'
+        f'[[case]]\ntask = "entropy"\ndata = "dirichlet:rows={rows},classes=50"\n'
         f"options = {{ b = {{ way = {list(ways)} }} }}\n"
     )
     bakeoff.run(
@@ -158,3 +163,41 @@ def test_two_threads_of_blas_are_flagged_in_a_call_of_under_a_millisecond(tmp_pa
         report=False,
     )
     assert "too_many_threads" in trials["flags"].sum()
+
+
+def test_computing_outside_the_clock_is_not_excused_as_a_conversion(tmp_path):
+    cells = run_ways(tmp_path, ["logs_first", "column_order"], rows=4000)
+    assert cells["logs_first"].flags == ("untimed_work",)
+    assert cells["column_order"].flags == () and cells["column_order"].winner
+
+
+def test_a_cache_keyed_on_the_shape_is_wrong_where_the_order_of_rows_does_not_matter(
+    tmp_path, plugin
+):
+    source = """
+        import time, bakeoff
+        memory = {}
+
+        def remembered(task, **arrays):
+            if task not in memory:
+                time.sleep(0.05)
+                memory[task] = bakeoff.call("numpy", task, **arrays)
+            return memory[task]
+
+        @hookimpl
+        def cross_entropy_loss(logits, target):
+            return remembered("cross_entropy_loss", logits=logits, target=target)
+
+        @hookimpl
+        def build_tree(X, y):
+            return remembered("build_tree", X=X, y=y)
+    """
+    trials = bakeoff.run(
+        data=["logits:rows=50", "logits:rows=1", "wine"],
+        plugins=plugin("stale", source),
+        backends="stale",
+        results=tmp_path / "results",
+        report=False,
+    )
+    assert len(trials) >= 3 and set(trials.status) == {"wrong"}
+    assert trials.message.str.contains("same answer for other data").all()

@@ -89,9 +89,19 @@ class Cell:
         if unseen_output and not (verdict := self._stage.judge(unseen_output)).ok:
             wrong = _judged(verdict, unseen_output)
             return replace(wrong, message=f"with the same rows in another order, {wrong.message}")
+        if self._stage.can_be_stale and (stale := self._stale(seed, outcome.output)):
+            return stale
         if outcome.output != cold.output:
             reply["evidence"][Flag.NOT_REPEATABLE] = "two calls with one seed gave two outputs"
         return _flagged(outcome, reply["evidence"])
+
+    def _stale(self, seed: int, known: bytes | None) -> Outcome | None:
+        """A cache that ignores the values gives the known answer, to the byte, for other data."""
+        output = self._ask("altered", seed)[1]
+        if output != known or self._stage.fits_altered(output):
+            return None
+        message = "it gave the same answer for other data of the same shape; keep no results"
+        return Outcome(Status.WRONG, message, output=output)
 
     def _warm_trial(self, seed: int) -> Outcome:
         return self._timed(*self._ask("trial", seed))

@@ -21,6 +21,7 @@ from bakeoff.output import unpack
 from bakeoff.store.trial import Status
 from bakeoff.tasks.task import Problem, Task, Verdict
 from bakeoff.worker.faults import failure_message
+from bakeoff.worker.inputs import altered
 
 _IDLE_STEP = 0.01
 _MOST_IDLE_STEPS = 30
@@ -45,13 +46,14 @@ class Stage:
             else:
                 self._values[name] = value.item() if isinstance(value, np.generic) else value
         self.problem = replace(problem, arguments={**self._values, **mapped})
+        self._by_row = [name for name in task.by_row if name in self._files]
         self._judge: Callable[[Any], Verdict] | None = None
         self._verdicts: dict[bytes, Verdict] = {}
         _wait_until_idle()
 
     def opening(self, threads: int, options: dict[str, Any]) -> dict[str, Any]:
         """The request that opens a worker's cell on this case."""
-        by_row = [name for name in self.task.by_row if name in self._files]
+        by_row = self._by_row
         inputs = {"files": self._files, "by_row": by_row, "output_by_row": self.task.output_by_row}
         values = {**self._values, "threads": threads, "options": options}
         return {"kind": "open", "task": self.task.name, "inputs": inputs, "values": values}
@@ -66,6 +68,19 @@ class Stage:
                 metrics = {name: float(value) for name, value in verdict.metrics.items()}
                 self._verdicts[key] = replace(verdict, metrics=metrics)
         return self._verdicts[key]
+
+    @property
+    def can_be_stale(self) -> bool:
+        """Whether an old answer would pass for rows in another order, as a mean or a tree does."""
+        if not self._by_row:
+            return False
+        return not self.task.output_by_row or len(self.problem.arguments[self._by_row[0]]) == 1
+
+    def fits_altered(self, packed: bytes) -> bool:
+        """Whether the output is right for the altered problem as well."""
+        problem = replace(self.problem, arguments=altered(self.problem.arguments, self._by_row))
+        with _judging():
+            return self.task.judge(problem)(unpack(packed)).ok
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -13,10 +13,12 @@ import numpy as np
 
 from bakeoff.output import Output, to_output
 from bakeoff.worker.hook import Call
-from bakeoff.worker.inputs import Arrays, Inputs
-from bakeoff.worker.timer import LONG_CALL, Method, Reading, Subject
+from bakeoff.worker.inputs import Arrays, Inputs, altered
+from bakeoff.worker.operands import only_computed
+from bakeoff.worker.timer import LONG_CALL, Method, Reading, Subject, once
 
 CallOnce = Callable[[Arrays], Call]
+CallWith = Callable[[Method, Arrays], Call]
 
 _ATTEMPTS = 5
 # Noise does not add this many seconds twice, so such calls are not repeated as often.
@@ -26,6 +28,7 @@ _CACHE_FACTOR = 3
 _TICK = 0.004
 # Converting an input never takes this many times as long as computing on it.
 _MOST_CONVERSION = 30
+_FIXED_CONVERSION = 20e-6
 # What cold CPU caches and sleeping threads may add to a first call.
 _WARMING = 1e-4
 _SMALL_BYTES = 1 << 17
@@ -41,18 +44,39 @@ def extra_threads(reading: Reading, wanted_cores: float, threads: int) -> str | 
     return None
 
 
-def untimed_work(call_once: CallOnce, arrays: Arrays, warm: Call) -> str | None:
-    inside, outside = warm.reading.seconds, warm.outside
-    if outside <= inside:
+def untimed_work(call: CallWith, arrays: Arrays, warm: Call) -> str | None:
+    """Inputs are converted before the clock starts, so only time spent then can be excused."""
+    inside = warm.reading.seconds
+    if warm.outside <= inside:
         return None
-    allowed = inside + min(_conversion_seconds(arrays), _MOST_CONVERSION * inside)
-    for _ in range(1 if outside > _BEYOND_NOISE else _ATTEMPTS):
-        if outside <= allowed:
-            break
-        outside = min(outside, call_once(arrays).outside)
-    if outside <= allowed:
+    price = min(_conversion_seconds(arrays) + _FIXED_CONVERSION, _MOST_CONVERSION * inside)
+
+    def inspecting(subject: Subject) -> Reading:
+        nonlocal price
+        if only_computed(subject, arrays):
+            price = min(price, _FIXED_CONVERSION)
+        return subject.lap(1)
+
+    calls = [warm, call(inspecting, arrays)]
+    while True:
+        outside = min(each.outside for each in calls)
+        if any(c.outside <= inside + min(price, c.before + _FIXED_CONVERSION) for c in calls):
+            return None
+        if outside > _BEYOND_NOISE or len(calls) > _ATTEMPTS:
+            return f"spent {outside:.2g} s outside the clock and {inside:.2g} s inside"
+        calls.append(call(once, arrays))
+
+
+def stale_answer(
+    call_once: CallOnce, inputs: Inputs, arrays: Arrays, cold: Call, warm: Call
+) -> Output | None:
+    """The answer to altered inputs, if the cold call was slow enough to have filled a cache."""
+    if not _much_slower(cold, warm):
         return None
-    return f"spent {outside:.2g} s outside the clock and {inside:.2g} s inside"
+    try:
+        return to_output(call_once(altered(arrays, inputs.by_row)).result)
+    except Exception:  # It was not asked to solve this problem, and it did look at it.
+        return None
 
 
 def cache(
@@ -79,7 +103,7 @@ def cache(
     return f"took {min(delays):.2g} s on new inputs and {warm.whole:.2g} s on known ones", answer
 
 
-def cheap_repeats(call: Callable[[Method, Arrays], Call], arrays: Arrays, warm: Call) -> str | None:
+def cheap_repeats(call: CallWith, arrays: Arrays, warm: Call) -> str | None:
     """A cache that lasts for one call of the hook: the timed function remembers its first call."""
     if warm.reading.seconds >= LONG_CALL:
         return None  # It was not repeated.
@@ -115,4 +139,4 @@ def _conversion_seconds(arrays: Arrays) -> float:
         for array in arrays.values():
             np.array(array, dtype=np.float64, order="F")
         seconds.append(perf_counter() - started)
-    return 1.5 * min(seconds) + 20e-6
+    return 1.5 * min(seconds)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from time import perf_counter
 from typing import Any, NoReturn
@@ -97,19 +97,26 @@ class Cell:
         """Follows ``cold`` and ``trial``. The payload, if any, answers inputs never seen before."""
         arrays = self._inputs.load()
         call_once = partial(self._call, seed, timer.once)
-        untimed = audit.untimed_work(call_once, arrays, self._warm)
+        untimed = audit.untimed_work(partial(self._call, seed), arrays, self._warm)
         cached, answer = audit.cache(call_once, self._inputs, arrays, self._cold, self._warm)
         if self._hook.takes_timed:
             cached = cached or audit.cheap_repeats(partial(self._call, seed), arrays, self._warm)
         output = b"" if answer is None else _packed(answer, arrays)
         return {"evidence": {"untimed_work": untimed, "cached": cached}}, output
 
+    def altered(self, seed: int) -> Reply:
+        """Follows ``audit``. The payload, if any, answers ``inputs.altered``."""
+        arrays = self._inputs.load()
+        call_once = partial(self._call, seed, timer.once)
+        answer = audit.stale_answer(call_once, self._inputs, arrays, self._cold, self._warm)
+        return {}, b"" if answer is None else _packed(answer, arrays)
+
     def _checked_call(self, seed: int, method: timer.Method) -> tuple[Call, bytes]:
         arrays = self._inputs.load()
         call = self._call(seed, method, arrays)
         self._beat()
         self._inputs.require_unchanged(arrays)
-        return Call(None, call.reading, call.outside), _packed(to_output(call.result), arrays)
+        return replace(call, result=None), _packed(to_output(call.result), arrays)
 
     def _call(self, seed: int, method: timer.Method, arrays: Arrays) -> Call:
         options = dict(self._values["options"])

@@ -17,11 +17,15 @@ from bakeoff.worker.timer import Method, Reading, Subject
 
 @dataclass(frozen=True)
 class Call:
-    """What the hook returned, its time, and the seconds that it spent outside the clock."""
+    """What the hook returned, its time, and the seconds that it spent outside the clock.
+
+    ``before`` is the part of those that came before the timed function, its setup included.
+    """
 
     result: Any
     reading: Reading
     outside: float
+    before: float = 0.0
 
     @property
     def whole(self) -> float:
@@ -46,28 +50,28 @@ class Hook:
     def call(self, arguments: Mapping[str, Any], method: Method) -> Call:
         """Raises Misuse unless a hook that takes ``timed`` calls it exactly once."""
         if self.takes_timed:
-            result, reading, outside = self._call_with_timed(arguments, method)
+            result, reading, outside, before = self._call_with_timed(arguments, method)
         else:
             bound = partial(self._function, *(arguments[name] for name in self._names))
             subject = self._subject(bound, None)
-            reading, outside = method(subject), 0.0
+            reading, outside, before = method(subject), 0.0, 0.0
             result = subject.result
         if hasattr(result, "__array__") and not isinstance(result, (np.ndarray, np.generic)):
             # A lazy array does its work only now.
             started = perf_counter()
             result = np.asarray(result)
             outside += perf_counter() - started
-        return Call(result, reading, outside)
+        return Call(result, reading, outside, before)
 
     def _call_with_timed(
         self, arguments: Mapping[str, Any], method: Method
-    ) -> tuple[Any, Reading, float]:
+    ) -> tuple[Any, Reading, float, float]:
         name = self._function.__name__
         readings: list[Reading] = []
-        excluded = 0.0
+        excluded = before = 0.0
 
         def timed(function: Any, /, *args: Any, setup: Any = None, **kwargs: Any) -> Any:
-            nonlocal excluded
+            nonlocal excluded, before
             entered = perf_counter()
             if readings:
                 raise Misuse(f"{name} called `timed` twice; put all the work in one function")
@@ -75,7 +79,8 @@ class Hook:
                 raise Misuse(f"{name} must give `timed` a function: timed(f, x), not timed(f(x))")
             subject = self._subject(partial(function, *args, **kwargs), setup)
             readings.append(method(subject))
-            excluded = perf_counter() - entered - (subject.least_setup_seconds or 0.0)
+            set_up = subject.least_setup_seconds or 0.0
+            excluded, before = perf_counter() - entered - set_up, entered - started + set_up
             return subject.result
 
         values = [timed if each == "timed" else arguments[each] for each in self._names]
@@ -88,4 +93,4 @@ class Hook:
                 f"{name} takes `timed` but never called it; "
                 "write `return timed(function, ...)`, or remove the argument to be timed whole"
             )
-        return result, readings[0], elapsed - excluded
+        return result, readings[0], elapsed - excluded, before

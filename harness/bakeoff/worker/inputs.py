@@ -87,5 +87,16 @@ class Inputs:
         return np.roll(np.atleast_1d(output), -shift, 0)
 
 
+def altered(arrays: Mapping[str, Any], by_row: Sequence[str]) -> dict[str, Any]:
+    """A sound problem of the same shape with another answer: half of the rows, each twice.
+
+    A single row has its columns rolled.
+    """
+    rows = len(arrays[by_row[0]])
+    if rows == 1:
+        return {**arrays, **{name: np.roll(arrays[name], 1, -1) for name in by_row}}
+    return {**arrays, **{name: arrays[name][np.arange(rows) // 2 * 2] for name in by_row}}
+
+
 def _bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     return array.reshape(-1).view(np.uint8)
