@@ -38,11 +38,15 @@ REGRESSIONS = (Verdict.BROKEN, Verdict.WORSE, Verdict.SLOWER)
 
 @dataclass(frozen=True)
 class Rules:
-    """``threshold`` is a share, such as 0.03. The risk of error is split among ``cells``."""
+    """``threshold`` is a share, such as 0.03. The risk of error is split among ``cells``.
+
+    Sampling does not stop at a change until ``convincing`` pairs have shown it.
+    """
 
     threshold: float = 0.03
     strict: bool = False
     cells: int = 1
+    convincing: int = CONVINCING_PAIRS
 
     @property
     def limit(self) -> float:
@@ -136,32 +140,32 @@ def compare_stored(base: Sequence[Trial], head: Sequence[Trial], rules: Rules) -
     if base[0].rows != head[0].rows:
         return replace(cell, reasons=(f"the data had {base[0].rows} rows, and has {head[0].rows}",))
     same_data = base[0].data_hash == head[0].data_hash
-    remarks = () if same_data else ("the data differed, so the metrics were not compared",)
+    remarks = [] if same_data else ["the data differed, so the metrics were not compared"]
     if len({trial.machine for trial in (*base, *head)}) > 1:
-        remarks += ("times from different machines are not compared",)
+        remarks.append("times from different machines are not compared")
     else:
         cell = replace(cell, change=unpaired_change(base, head, rules.cells))
     cell = _decided(cell, rules, with_metrics=same_data)
-    return replace(cell, reasons=cell.reasons + remarks)
+    return replace(cell, reasons=(*cell.reasons, *remarks))
 
 
 def is_settled(cell: CellComparison, rules: Rules) -> bool:
     """Whether more pairs are not worth their time."""
-    if not cell.both_ok or cell.change is None:
+    if cell.change is None or cell.verdict is Verdict.BROKEN:
         return True
     if cell.verdict is Verdict.WORSE:
-        return cell.pairs >= CONVINCING_PAIRS
+        return cell.pairs >= rules.convincing
     return time_is_settled(cell.change, cell.pairs, rules)
 
 
 def time_is_settled(change: Change, pairs: int, rules: Rules) -> bool:
     match verdict_on_time(change, rules):
         case Verdict.SLOWER:  # While its interval holds the threshold, it may yet fall below.
-            return pairs >= CONVINCING_PAIRS * (1 if change.low > rules.limit else 2)
+            return pairs >= rules.convincing * (1 if change.low > rules.limit else 2)
         case Verdict.FASTER:
-            return pairs >= CONVINCING_PAIRS
+            return pairs >= rules.convincing
         case Verdict.SAME:  # If it looks faster, it gets a while to show that.
-            return change.ratio >= 1 / rules.limit or pairs >= 2 * CONVINCING_PAIRS
+            return change.ratio >= 1 / rules.limit or pairs >= 2 * rules.convincing
     return False
 
 

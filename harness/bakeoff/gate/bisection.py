@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import closing
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from unittest.mock import patch
 
 from bakeoff.analysis.comparison import REGRESSIONS, CellComparison, Rules, Verdict
 from bakeoff.environments.repository import Repository
@@ -25,7 +28,9 @@ from bakeoff.store.origin import Origin
 # A commit is bad once it has this share of the whole slowdown, in log time: far from both ends, so
 # that few pairs tell, and below a half, so that of two equal steps the first is found.
 _SHARE_OF_SLOWDOWN = 0.4
-_ANY_TIME = Rules(threshold=1e9)
+# A step needs less proof than a verdict, since the culprit is confirmed afresh.
+_STEP_PAIRS = 4
+_ANY_TIME = Rules(threshold=1e9, convincing=_STEP_PAIRS)
 
 
 class Mark(StrEnum):
@@ -83,12 +88,23 @@ def bisect_session(
                 f"{good} is not an ancestor of {bad}. Give the older, good commit first; "
                 "in a shallow clone, run: git fetch --unshallow"
             )
-        with open_for(request, progress) as catalog:
+        with ExitStack() as stack:
             base = f"git:{first}"
-            plan = plan_comparison(request, catalog, base, progress.note)
+            with _without_bytecode():  # The plan comes from the plugin in the working tree.
+                catalog = stack.enter_context(open_for(request, progress))
+                plan = plan_comparison(request, catalog, base, progress.note)
             matches = [match for match in matches_of(plan.lineups, base) if match.base]
             bench = _Bench(plan, budget_of(terms), progress)
             return _Search(repository, bench, matches, terms).run(first, last)
+
+
+@contextmanager
+def _without_bytecode() -> Iterator[None]:
+    with (
+        patch.dict(os.environ, PYTHONDONTWRITEBYTECODE="1"),
+        patch.object(sys, "dont_write_bytecode", True),
+    ):
+        yield
 
 
 @dataclass(frozen=True)
@@ -152,10 +168,11 @@ class _Search:
         while True:
             # Best first: git puts the commit that halves the range at the top.
             listed = self.repository.git("rev-list", "--bisect-all", bad, "--not", *goods)
-            left = [name for line in listed.splitlines() if (name := line.split()[0]) != bad]
+            left = [line.split()[0] for line in listed.splitlines() if not line.startswith(bad)]
             tried = {step.commit.name for step in steps}
-            if not (name := next((each for each in left if each not in tried), None)):
+            if not (untried := [each for each in left if each not in tried]):
                 break
+            name = untried[0]
             step = self._test(name, good, followed, built)
             steps.append(step)
             tell(f"{name[:10]} is {step.mark}: {step.commit.subject}")
@@ -176,7 +193,7 @@ class _Search:
         matches = [m for m in self.matches if m.cell == followed.cell or _needs_case(m, [followed])]
         broken, rules = followed.verdict is Verdict.BROKEN, _ANY_TIME
         if followed.verdict is Verdict.SLOWER and followed.change:
-            rules = Rules(followed.change.ratio**_SHARE_OF_SLOWDOWN - 1)
+            rules = Rules(followed.change.ratio**_SHARE_OF_SLOWDOWN - 1, convincing=_STEP_PAIRS)
         cells, built = self.bench.compare(matches, None if broken else good, name, rules)
         cell = next(cell for cell in cells if cell.cell == followed.cell)
         if not (cell.head and cell.head.ok):

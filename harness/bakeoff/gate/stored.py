@@ -71,7 +71,7 @@ def _narrowed(
     request: Request, base: Sequence[Trial], head: Sequence[Trial]
 ) -> tuple[list[Trial], list[Trial]]:
     if request.suite or request.data or request.params or request.plugins:
-        raise BadInput("with --head nothing is run; choose cells with --task and --backend")
+        raise BadInput("with --head nothing is run; choose cells by --task and --backend")
     rows = [*base, *head]
     tasks = [spelled("task", name, {t.task for t in rows}) for name in request.tasks]
     backends = [spelled("backend", name, set(map(_name, rows))) for name in request.backends]
@@ -94,8 +94,8 @@ def _require_shared(name: str, base: Sequence[Trial], rows: Mapping[CellKey, int
     ran = (trial for trial in base if trial.status != Status.UNAVAILABLE)
     if not any(trial.cell in rows and trial.rows == rows[trial.cell] for trial in ran):
         raise BadInput(
-            f"the base {name} shares no cell with head: they need a backend, a case, the data's size "
-            "and a thread count in common. `bakeoff report` shows a run's cells"
+            f"the base {name} shares no cell with head: they need a backend, a case, the "
+            "data's size and a thread count in common. `bakeoff report` shows a run's cells"
         )
 
 

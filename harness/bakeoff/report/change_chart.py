@@ -12,11 +12,12 @@ from bakeoff.report.document import Chart
 
 MOST_CELLS = 40
 _CELLS_A_CHART = 10
-_ROW = 38
+_ROW = 42
 _MOST_LETTERS = 60
 _TICKS = (1.002, 1.005, 1.01, 1.02, 1.05, 1.1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, 1000)
 _MARKS = {
-    **dict.fromkeys(REGRESSIONS, (palette.BAD, "triangle-right")),
+    **dict.fromkeys(REGRESSIONS, (palette.BAD, "square")),
+    Verdict.SLOWER: (palette.BAD, "triangle-right"),
     Verdict.INCONCLUSIVE: (palette.WARN, "diamond"),
     Verdict.FASTER: (palette.GOOD, "triangle-left"),
     Verdict.SAME: (palette.MUTED, "circle"),
@@ -58,13 +59,15 @@ def _layers(cells: Sequence[CellComparison], limit: float, several: bool) -> lis
         "scale": {"domain": [low, high], "nice": False, "zero": False},
         "axis": {"values": ticks, "labelExpr": words, "labelFlush": False, "grid": False},
     }
-    scale = {"domain": [len(cells) - 0.6, -0.8], "nice": False, "zero": False}
+    scale = {"domain": [len(cells) - 0.68, -0.68], "nice": False, "zero": False}
     y = {"field": "y", "type": "quantitative", "axis": None, "scale": scale}
     band = [{"x": -math.log(limit), "x2": math.log(limit)}]
+    borders = [{"y": place + 0.32} for place in range(len(cells) - 1)]
     layers = [
         charts.layer({"type": "rect", "color": palette.SHADE}, band, x=x, x2={"field": "x2"}),
         charts.layer({"type": "rule", "color": palette.GRID}, [{"x": 0}], x=x),
         charts.layer({"type": "rule", "strokeDash": [3, 3]}, [{"x": math.log(limit)}], x=x),
+        charts.layer({"type": "rule", "color": palette.GRID}, borders, y=y),
     ]
     names = []
     for place, (cell, change) in enumerate(zip(cells, changes, strict=True)):

@@ -159,7 +159,7 @@ def signed(ratio: float) -> str:
         return units.times(ratio)
     if ratio < 0.1:
         return f"1/{1 / ratio:,.0f}"
-    return f"{ratio - 1:+.{1 if abs(ratio - 1) < 0.0995 else 0}%}".replace("-", "−")
+    return f"{ratio - 1:+z.{1 if abs(ratio - 1) < 0.0995 else 0}%}".replace("-", "−")
 
 
 def span(change: Change) -> str:
@@ -189,7 +189,7 @@ def _change(cell: CellComparison) -> Entry:
     if cell.change is None:
         return Entry(units.MISSING)
     detail = span(cell.change).replace("% to", " to") if cell.change.high < 2 else span(cell.change)
-    return Entry(signed(cell.change.ratio), detail, sort=cell.change.ratio)
+    return Entry(signed(cell.change.ratio), f"({detail})", sort=cell.change.ratio)
 
 
 def _verdict(cell: CellComparison) -> Entry:

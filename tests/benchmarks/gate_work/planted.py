@@ -1,0 +1,4 @@
+"""The experiment writes this file anew in its scratch repository."""
+
+PLANTED = {}
+STEPS = []
