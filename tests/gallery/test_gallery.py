@@ -75,6 +75,10 @@ GALLERY = {
         "one-nan": r"row 239 of the embedding is \[nan, 0.0\]",
         "transposed": r"shape \(2, 240\), not \(240, 2\)",
     },
+    ("embeddings", "tsne", "digits", "sample = 150, iterations = 300, learning_rate = 200"): {
+        "start-enlarged": "only turned and stretched",
+        "pca": "only turned and stretched",
+    },
 }
 
 

@@ -23,6 +23,7 @@ def tsne(X, init, perplexity, iterations, learning_rate, exaggeration, options):
     return {
         "none": run,
         "start": lambda: init,
+        "start-enlarged": lambda: init * 5e4,
         "zeros": lambda: np.zeros_like(init),
         "pca": lambda: pca(X, 4),
         "wide-pca": lambda: pca(X, 10_000),

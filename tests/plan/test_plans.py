@@ -47,6 +47,7 @@ def test_a_suite_of_ones_own_runs_only_the_backends_that_it_lists(tmp_path, plug
         ({"tasks": "tsne", "backends": "scipy"}, "no cell"),
         ({"plugins": "nowhere.py"}, "nowhere.py"),
         ({"plugins": [len]}, "by name or path"),
+        ({"data": (np.eye(3), np.arange(3))}, "data=X, label=y"),
         ({"trials": 0}, "at least 1"),
         ({"threads": [1, 0]}, "at least 1"),
         ({"timeout": -1}, "at least 0.01"),

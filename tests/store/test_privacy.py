@@ -49,6 +49,7 @@ def test_no_name_folder_or_variable_reaches_a_results_file_or_its_report(tmp_pat
         ("python:/home/ann/env/bin/python", "python:~/env/bin/python"),
         ("/scratch/ann/x.py", "/scratch/<user>/x.py"),
         ("/home/anna/x.py", "/home/anna/x.py"),
+        ("-I/home/ann/inc ->/home/ann/x", "-I~/inc ->~/x"),
         ("planned", "planned"),
     ],
 )

@@ -63,7 +63,9 @@ def suite_for(request: Request, extensions: Extensions) -> Suite:
     """The suite that was named, or the one that ``--data`` stands for."""
     if request.data:
         table = {"data": list(request.data), "label": request.label, "header": request.header}
-        return Suite("", [Entry.model_validate({"task": list(extensions.tasks), **table})], [])
+        tasks = {spelled("task", name, extensions.tasks): None for name in request.tasks}
+        entry = Entry.model_validate({"task": list(tasks or extensions.tasks), **table})
+        return Suite("", [entry], [])
     suite = load_suite(request.suite or DEFAULT_SUITE)
     if suite.name not in (DEFAULT_SUITE, "verify"):
         return suite

@@ -138,6 +138,8 @@ def _typed(value: Any) -> str:
 def _sources(data: Any) -> tuple[Any, ...]:
     """A list of numbers, or of rows of them, is one table and not several data sets."""
     items = listed(data)
+    if isinstance(data, tuple) and len(data) == 2 and getattr(data[1], "ndim", None) == 1:
+        raise BadInput("give the labels apart from the table: data=X, label=y")
     is_table = any(isinstance(item, (int, float, list, tuple)) for item in items)
     return (data,) if is_table else tuple(items)
 

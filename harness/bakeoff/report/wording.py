@@ -51,7 +51,8 @@ def verdict(contest: Contest) -> Paragraph:
             text = f"{_lead(contest)}."
         case Outcome.UNOPPOSED:
             lead = f"{decision.leaders[0]} wins unopposed:"
-            text = f"no other backend {'can win' if barred else 'gave a right answer'}."
+            others = "gave a right answer" if len(contest.cells) > 1 else "was run"
+            text = f"no other backend {'can win' if barred else others}."
         case Outcome.TOO_CLOSE:
             lead, tone = f"Too close to call between {units.listed(decision.leaders)}:", Tone.PLAIN
             needed = decision.trials_to_settle

@@ -25,8 +25,10 @@ def scrub_paths(text: str) -> str:
     folders |= {os.path.expanduser(home): "~" for home in ("~", f"~{_user()}")}  # noqa: PTH111
     for folder in sorted(folders, key=len, reverse=True):
         if folder.startswith("/") and folder.rstrip("/"):
-            pattern = rf"(?<![\w.~>-]){re.escape(folder.rstrip('/'))}(?![\w-]|\.\w)"
-            text = re.sub(pattern, folders[folder], text)
+            # It must start a path, though a compiler's flag such as -I may stand in front.
+            start = r"((?<![\w.~-])|(?<![\w/.-])-\w+)"
+            pattern = rf"{start}{re.escape(folder.rstrip('/'))}(?![\w-]|\.\w)"
+            text = re.sub(pattern, rf"\g<1>{folders[folder]}", text)
     return _PATH.sub(lambda path: _anonymous(path[0]), text)
 
 

@@ -44,6 +44,7 @@ MORE_FALL_WHEN_UNSETTLED = 0.12
 FAR_APART, WITHIN_REACH = 12.0, 4.0
 FALL_WHEN_SHRUNK, FALL_WHEN_FLUNG = 0.1, 0.75
 FLAT = 1e-6
+UNBENT = 0.01
 MOST_OWN_STEPS = 400
 
 
@@ -93,6 +94,8 @@ class EmbeddingJudge:
         if self.iterations > EXAGGERATED_STEPS and kl > CLEAR_GAIN and not _axes(Y - Y[0], 0):
             return Verdict(reasons=[f"all {self.rows:,} rows lie on one point, {Y[0].tolist()}"])
         if setting := self._unusual_setting():
+            if self._is_only_stretched(Y):
+                return Verdict(reasons=["returned its start or PCA, only turned and stretched"])
             return self._beats_start(kl, knn, setting)
         return self._converged(Y, kl)
 
@@ -154,6 +157,32 @@ class EmbeddingJudge:
         row = int(gained.argmax())
         return f" (row {row} has the most to gain)" if gained[row] > 0 else ""
 
+    def _is_only_stretched(self, Y: Array) -> bool:
+        """The start is a speck, so to enlarge it is enough to beat it. A descent also bends it."""
+        if not self.stable or not np.ptp(Y, axis=0).any() or self._bend(Y) > UNBENT:
+            return False
+        if self.rows > MOST_EXACT_ROWS:
+            return self._sure_of_large
+        steps = min(self.iterations, MOST_OWN_STEPS)
+        own = self.objective.optimise(self.init, steps, self.learning_rate, self.exaggeration)
+        return not _malformed(own, self.init.shape) and self._bend(own) > 10 * UNBENT
+
+    def _bend(self, Y: Array) -> float:
+        """The share of Y's spread that no linear map of the start, or of PCA, accounts for."""
+        Y = Y - Y.mean(axis=0)
+        left = [Y - basis @ np.linalg.lstsq(basis, Y)[0] for basis in self._linear_pictures]
+        return float(min(map(np.linalg.norm, left)) / np.linalg.norm(Y))
+
+    @cached_property
+    def _linear_pictures(self) -> list[Array]:
+        pictures = self.init, principal_components(self.X, self.init.shape[1])[0]
+        return [picture - picture.mean(axis=0) for picture in pictures]
+
+    @property
+    def _sure_of_large(self) -> bool:
+        """Whether these settings are sure to get far, where the judge cannot afford to try."""
+        return self.iterations >= MOST_OWN_STEPS and 0.25 <= self._rate_ratio <= 8
+
     def _beats_start(self, kl: float, knn: float, setting: str) -> Verdict:
         start = self._start_kl
         note = f"with {setting} an honest run may not converge, so "
@@ -179,9 +208,8 @@ class EmbeddingJudge:
         nothing = math.inf, 0.0
         if not self.stable:
             return nothing
-        if self.rows > MOST_EXACT_ROWS:  # A descent of the judge's own would take too long.
-            sure = self.iterations >= MOST_OWN_STEPS and 0.25 <= self._rate_ratio <= 8
-            return (self._start_kl - 8 * CLEAR_GAIN, 0.0) if sure else nothing
+        if self.rows > MOST_EXACT_ROWS:
+            return (self._start_kl - 8 * CLEAR_GAIN, 0.0) if self._sure_of_large else nothing
         # Libraries recover from exaggeration at their own pace: count on half of the later steps.
         steps = min(self.iterations, (EXAGGERATED_STEPS + self.iterations) // 2, MOST_OWN_STEPS)
         # Near the edge of stability one run is luck, so a second has a higher rate.
