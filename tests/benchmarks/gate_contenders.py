@@ -147,7 +147,7 @@ def pytest_benchmark(folder: Path, seed: int) -> list[dict]:
     output = python(folder / "repository", *command, *gate)
     if "Comparing against" not in output:
         raise RuntimeError(output)
-    return _verdicts(re.findall(r"test_cell\[(\d+)\] \(.*?\) - Field", output))
+    return _verdicts(output, r"test_cell\[(\d+)\] \(.*?\) - Field", "Performance has regressed")
 
 
 def asv(folder: Path, seed: int) -> list[dict]:
@@ -157,10 +157,13 @@ def asv(folder: Path, seed: int) -> list[dict]:
     output = python(folder / "asv", "asv", "continuous", "main~1", "main", **home)
     if "failed" in output or not re.search("SIGNIFICANTLY", output):
         raise RuntimeError(output)
-    return _verdicts(re.findall(r"^\| \+ .*time_cell\((\d+)\)", output, re.MULTILINE))
+    return _verdicts(output, r"^\| \+ .*time_cell\((\d+)\)", "PERFORMANCE DECREASED")
 
 
-def _verdicts(slower: list[str]) -> list[dict]:
+def _verdicts(output: str, slower_cell: str, failure: str) -> list[dict]:
+    slower = re.findall(slower_cell, output, re.MULTILINE)
+    if bool(slower) != (failure in output):
+        raise RuntimeError(output)
     return [{"verdict": "slower" if str(cell) in slower else "same"} for cell in range(CELLS)]
 
 

@@ -9,6 +9,10 @@ import pytest
 
 import bakeoff
 from bakeoff.errors import BadInput
+from bakeoff.gate.session import compare_session
+from bakeoff.gate.terms import Terms
+from bakeoff.plan.request import Request
+from bakeoff.progress import Progress
 
 ENTROPY = ("--task", "entropy")
 # These tests are about verdicts on answers. With this, the time is the same at the first look.
@@ -202,6 +206,9 @@ def test_a_stored_run_shows_a_large_slowdown_and_says_that_no_turns_were_taken(p
     done = project.cli("compare", *both, cwd=project.root)
     assert (done.returncode, verdicts(json.loads(done.stdout))) == (0, {"entropy": "faster"})
     assert len(list((project.root / "results").iterdir())) == 2
+
+    with pytest.raises(BadInput, match="the same run"):
+        compare_session(Request(), Terms.of(f"run:{base}", f"run:{base}"), Progress())
 
     other = ("--base", f"run:{base}", "--backend", "numpy", "--task", "kl_divergence")
     done = project.cli("compare", *other, cwd=project.root)

@@ -133,9 +133,10 @@ class Rounds:
                     problem = self.problems.take(case)
                     stages[case] = Stage(case.task, problem, self.supervisor.scratch)
                     del problem  # The stage has the arrays on disk.
+                leader = next((each for each in same_case if each.match.head), None)
                 for standing in same_case:
                     if self._is_due(standing, deadline):
-                        yield self._pair(standing, stages[case], standing is same_case[0])
+                        yield self._pair(standing, stages[case], standing is leader)
                 if not any(self._is_due(each, deadline) for each in same_case):
                     stages.pop(case).close()
             for launch in launches:

@@ -37,10 +37,10 @@ def against_stored(request: Request, terms: Terms, progress: Progress) -> tuple[
         path = find_run(stored_run(terms.head), request.results)
         head = _trials(path)
         title = f"run:{head[0].run_id}"
-        if name == title and path.resolve() == base_file.resolve():
-            raise BadInput(f"--base and --head are the same run, {head[0].run_id}")
         base, head = _narrowed(request, base, head)
         _require_shared(name, base, {trial.cell: trial.rows for trial in head})
+    if path.resolve() == base_file.resolve():  # --resume may have gone on with the base itself.
+        raise BadInput(f"base and head are the same run, {base[0].run_id}")
     return _compared(name, base, title, head, terms), path
 
 

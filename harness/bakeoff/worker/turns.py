@@ -29,15 +29,22 @@ class Turns:
     with_memory: bool
 
     def __call__(self, subject: timer.Subject) -> timer.Reading:
+        pid = os.getpid()
+
+        def answer(**reply: object) -> None:
+            if os.getpid() != pid:  # The function forked, and its child has come back here too.
+                os._exit(0)
+            self.channel.send({"kind": "done", **reply})
+
         start = memory.start_watching() if self.with_memory else None
         first = subject.lap(1)
         peak = memory.rise_since(start)
         laps = [first] if first.steadiest >= (timer.LONG_CALL if self.with_memory else TURN) else []
         cost = first.steadiest if first.steadiest >= TURN else _cost_of_a_call(subject)
-        self.channel.send({"kind": "done", "cost": cost, "counts": bool(laps)})
+        answer(cost=cost, counts=bool(laps))
         while (request := self.channel.receive()[0])["kind"] == "turn":
             laps.append(subject.lap(request["calls"]))
-            self.channel.send({"kind": "done", "seconds": laps[-1].steadiest})
+            answer(seconds=laps[-1].steadiest)
         return timer.median_lap(laps or [first], peak)
 
 
