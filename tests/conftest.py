@@ -19,6 +19,12 @@ def right_entropy(p):
 """
 
 
+@pytest.fixture(autouse=True)
+def outside_xdist(monkeypatch):
+    """Or pytest-benchmark would switch itself off in the pytest runs that tests start."""
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
+
+
 @pytest.fixture
 def cli(tmp_path):
     """Runs the real command in the test's own folder, and returns the finished process."""

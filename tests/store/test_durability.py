@@ -145,6 +145,28 @@ def test_stopping_the_host_ends_a_hung_backend_and_its_children(folder, plugin, 
         assert len(pd.read_parquet(folder / "results")) == 2
 
 
+def test_a_signal_stops_the_run_though_a_library_swallows_the_exception(folder, plugin, cli):
+    source = """
+        import os, signal, time
+        from bakeoff import Check
+
+        def swallow(setting, task):
+            try:
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(60)
+            except BaseException:
+                pass
+
+        @hookimpl
+        def bakeoff_checks():
+            return [Check("swallow", lambda setting, cell: [], swallow)]
+    """
+    plugin("careless", source)
+    (folder / "s.toml").write_text('[[case]]\ntask="entropy"\ndata="dirichlet"\nswallow=1')
+    done = cli("run", "s.toml", "--plugin", "careless.py", "--backend", "numpy", "--trials", 500)
+    assert done.returncode == 128 + signal.SIGTERM
+
+
 def test_a_write_that_fails_keeps_the_finished_trials(folder, cli):
     def limit_file_size():  # A write past it is cut short and then fails, as on a full disk.
         resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))

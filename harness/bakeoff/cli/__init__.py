@@ -5,16 +5,15 @@ from __future__ import annotations
 import atexit
 import gc
 import io
-import os
 import signal
 import sys
 import warnings
 from importlib import import_module
-from types import FrameType
 from typing import Annotated, NoReturn
 
 import typer
 
+from bakeoff.cli.stopping import Stopped, stoppable
 from bakeoff.errors import BadInput
 
 COMMANDS = (
@@ -31,22 +30,16 @@ COMMANDS = (
 )
 
 
-class Stopped(BaseException):
-    """A signal asked the command to end. On the way out, the finished trials are stored."""
-
-
 def main() -> None:
     # A short command is mostly imports, whose objects are not worth searching for garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(number, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal without µ or × still gets its tables.
         sys.stdout.reconfigure(errors="replace")
     warnings.showwarning = lambda message, *details: _say(str(message))
     try:
-        _app()(prog_name="bakeoff")
+        with stoppable():
+            _app()(prog_name="bakeoff")
     except BadInput as error:
         _leave(f"error: {error}", 2)
     except Stopped as stop:
@@ -89,12 +82,6 @@ def _bakeoff(
 
     Exit codes: 0 all is well; 1 a failed cell or check, or a regression; 2 bad usage or input.
     """
-
-
-def _stop(number: int, frame: FrameType | None) -> None:
-    # A second signal ends the process at once. That is safe: it is no worse than kill -9.
-    signal.signal(number, lambda *_: os._exit(128 + number))
-    raise Stopped(number)
 
 
 def _notes(error: BaseException) -> str:
