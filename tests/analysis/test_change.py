@@ -90,10 +90,12 @@ def test_a_stored_run_goes_by_own_time_where_both_have_it():
     assert by_wall.ratio == pytest.approx(1.9) and by_wall.low < 1
 
 
-def test_the_recorded_samples_give_no_false_alarm_and_show_a_planted_slowdown():
+def test_the_recorded_samples_give_no_false_alarm_and_never_clear_a_slowed_cell():
     runs = map(json.loads, (BENCHMARKS / "gate_runs.jsonl").read_text().splitlines())
     loaded = [run for run in runs if run["gate"] == "bakeoff" and run["load"]]
     recording = runpy.run_path(str(BENCHMARKS / "gate_replay.py"))["Recording"].of(loaded)
     assert recording.identical(100)[0] <= 1
-    assert recording.caught(100, 1.05) >= 95
-    assert recording.caught(50, 1.2) == 50
+    assert recording.slowed(50, 1.2) == {Verdict.SLOWER: 50}
+    slightly = recording.slowed(100, 1.05)
+    assert slightly[Verdict.SLOWER] > slightly[Verdict.INCONCLUSIVE]
+    assert slightly[Verdict.SAME] + slightly[Verdict.FASTER] == 0

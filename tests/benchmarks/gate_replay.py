@@ -1,6 +1,7 @@
 """The gate's decisions played again on recorded pairs, for rates too fine to count."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass
 
 from bakeoff.analysis.change import paired_change
@@ -63,11 +64,11 @@ class Recording:
         failed = sum(Verdict.SLOWER in verdicts for verdicts in played)
         return failed, sum(verdicts.count(Verdict.INCONCLUSIVE) for verdicts in played)
 
-    def caught(self, runs: int, ratio: float) -> int:
-        """In how many runs a cell drawn at random, and slowed by `ratio`, was called slower."""
-        count = 0
+    def slowed(self, runs: int, ratio: float) -> Counter[Verdict]:
+        """The verdicts on a cell that is drawn at random for each run, and slowed by `ratio`."""
+        verdicts = Counter()
         for run in range(runs):
             chance = random.Random(f"{ratio} {run}")
             cell = chance.randrange(len(self.ratios))
-            count += self.play(chance, {cell: ratio})[cell] is Verdict.SLOWER
-        return count
+            verdicts[self.play(chance, {cell: ratio})[cell]] += 1
+        return verdicts

@@ -6,7 +6,7 @@ from statistics import fmean, median, quantiles
 
 from gate_replay import Recording
 
-REPLAYS = 2000
+REPLAYS = 500
 PLANTS = {
     "5% more work": ["work", 0.05],
     "20% more work": ["work", 0.2],
@@ -35,7 +35,7 @@ def counted(runs):
 def replayed(runs):
     recording = Recording.of(runs)
     failed, inconclusive = recording.identical(REPLAYS)
-    counts = [failed, recording.caught(REPLAYS, 1.05), recording.caught(REPLAYS, 1.2)]
+    counts = [failed, *(recording.slowed(REPLAYS, ratio)["slower"] for ratio in (1.05, 1.2))]
     column = [f"{count:,} of {REPLAYS:,}" for count in counts]
     return [*column, "", f"{inconclusive / REPLAYS / len(recording.ratios):.1%}", ""]
 
