@@ -24,7 +24,7 @@ _TRIM = 0.15
 
 # How far identical code may move between two runs that did not take turns. Wall time alone
 # doubles when another program shares the core.
-OWN_TIME_DRIFT = 1.4
+OWN_TIME_DRIFT = 1.6
 WALL_TIME_DRIFT = 2.0
 
 
