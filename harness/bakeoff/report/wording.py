@@ -97,7 +97,7 @@ def remarks(cell: CellSummary) -> Iterator[Paragraph]:
     name = cell.backend
     if not cell.ok:
         label, tone = status(cell)
-        known = f" Known: {cell.known}" if cell.known else ""
+        known = f" (Known: {cell.known})" if cell.known else ""
         yield Paragraph(f"{cell.message or ''}{known}".strip(), f"{name} {label}:", tone)
     for miss in cell.misses:
         yield Paragraph(miss, f"{name} missed a check:", Tone.BAD)
