@@ -48,7 +48,7 @@ import os
 TABLE = np.zeros(4096)
 
 def note(p):
-    place = [TABLE.ctypes.data % 4096, np.empty(9999).ctypes.data % 4096]
+    place = TABLE.ctypes.data % 4096
     with open({str(log)!r}, "a") as log:
         print([SIDE, os.getppid(), sorted(os.sched_getaffinity(0)), place], file=log)
 """
