@@ -30,8 +30,9 @@ tsnecuda.TSNE(n_iter=10).fit_transform(numpy.random.default_rng(0).random((2000,
 def probe() -> None:
     try:
         TSNE()
-    except OSError as error:
-        raise Unavailable(f"its CUDA library does not load ({error}). {REMEDY}") from error
+    except (OSError, AttributeError) as error:  # From Python 3.12, ctypes wraps one in the other.
+        cause = error.__context__ or error
+        raise Unavailable(f"its CUDA library does not load ({cause}). {REMEDY}") from error
     # Without a GPU that this build supports, a fit aborts its process: so give it one to lose.
     # Not a fork, which cannot use CUDA once this process has.
     fit = subprocess.run([sys.executable, "-P", "-c", SMALL_FIT], capture_output=True, text=True)
