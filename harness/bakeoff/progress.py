@@ -16,9 +16,7 @@ from rich.progress import Progress as Bar
 from rich.table import Column
 
 from bakeoff.report.document import printable
-from bakeoff.store.trial import Status, Trial
-
-CellKey = tuple[str, str, int]
+from bakeoff.store.trial import CellKey, Status, Trial
 
 
 class Progress:

@@ -10,7 +10,7 @@ from bakeoff.analysis.ranking import REFERENCES
 from bakeoff.environments.where import Revision, parse_where
 from bakeoff.errors import BadInput
 from bakeoff.plan.cases import Case
-from bakeoff.plan.entrants import Entrant, Selection
+from bakeoff.plan.entrants import Entrant, Selection, bare_name
 from bakeoff.plan.plan import Lineup, Plan, Tell, make_plan
 from bakeoff.plan.request import Request
 from bakeoff.plugins.catalog import Catalog
@@ -81,7 +81,7 @@ class _BothSides(Selection):
         self._needed: set[str] = set()
         for name in self.named:
             if name.partition("@")[2] == base:
-                raise BadInput(f"{name} is its own base; name it as {_bare(name)}")
+                raise BadInput(f"{name} is its own base; name it as {bare_name(name)}")
         # The user's own backends are known early. The shipped ones wait until a case needs them.
         self._open_bases(self.named or list(filter(self._differs, catalog.outsiders)))
 
@@ -112,7 +112,7 @@ class _BothSides(Selection):
         """Head's entrants, then base's."""
         bases: dict[str, Entrant] = {}
         for name in filter(plugins.__contains__, self.names(case)):
-            head, base = plugins[name], self._bases[_bare(name)]
+            head, base = plugins[name], self._bases[bare_name(name)]
             implements = case.task.name in head.tasks
             for entrant in self._swept(case, name, head if implements else base):
                 if implements:
@@ -124,7 +124,7 @@ class _BothSides(Selection):
         yield from bases.values()
 
     def _may_run(self, name: str, case: Case) -> bool:
-        base = self._bases.get(_bare(name))
+        base = self._bases.get(bare_name(name))
         at_base = base is not None and not base.failure and case.task.name in base.tasks
         return at_base or super()._may_run(name, case)
 
@@ -141,13 +141,9 @@ class _BothSides(Selection):
         return self._bases[name].failure is None
 
     def _open_bases(self, names: Iterable[str]) -> None:
-        bare = [name for name in dict.fromkeys(map(_bare, names)) if name not in self._bases]
+        bare = [name for name in dict.fromkeys(map(bare_name, names)) if name not in self._bases]
         opened = self._catalog.plugins([f"{name}@{self._given}" for name in bare])
         self._bases.update(zip(bare, opened.values(), strict=True))
-
-
-def _bare(name: str) -> str:
-    return name.partition("@")[0]
 
 
 def _where(entrant: Entrant) -> str:

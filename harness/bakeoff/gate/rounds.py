@@ -20,7 +20,6 @@ from bakeoff.gate.matches import Match
 from bakeoff.gate.turns import Seat, Side, cores_for, take_turns
 from bakeoff.measure.cell import Outcome
 from bakeoff.measure.checking import checked
-from bakeoff.measure.contest import CellKey
 from bakeoff.measure.launch import Launch
 from bakeoff.measure.rows import Rows
 from bakeoff.measure.seeds import derived_seed
@@ -30,7 +29,7 @@ from bakeoff.plan.cases import Case
 from bakeoff.plan.entrants import Entrant
 from bakeoff.plan.problems import Problems
 from bakeoff.report.units import counted
-from bakeoff.store.trial import Flag, Trial
+from bakeoff.store.trial import CellKey, Flag, Trial
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from bakeoff.gate.terms import Terms, stored_run
 from bakeoff.plan.cases import select_cases
 from bakeoff.plan.plan import Plan
 from bakeoff.plan.request import Request
-from bakeoff.progress import CellKey, Progress
+from bakeoff.progress import Progress
 from bakeoff.session import run_session
 from bakeoff.store.reading import find_run, read_run
-from bakeoff.store.trial import Status, Trial
+from bakeoff.store.trial import CellKey, Status, Trial
 
 
 def against_stored(request: Request, terms: Terms, progress: Progress) -> tuple[Comparison, Path]:

@@ -14,12 +14,10 @@ from bakeoff.measure.supervisor import Supervisor
 from bakeoff.plan.entrants import Entrant
 from bakeoff.plan.plan import Lineup
 from bakeoff.plan.problems import Problems
-from bakeoff.store.trial import Status, Trial
+from bakeoff.store.trial import CellKey, Status, Trial
 
 # Each waiting cell is a process. A case with more runs them in groups of this many.
 MOST_WAITING = 64
-
-CellKey = tuple[str, str, int]
 
 
 def missing_trials(lineup: Lineup, stored: Sequence[Trial] = ()) -> dict[CellKey, range]:

@@ -57,8 +57,8 @@ class Selection:
         elif self._shipped_suite:
             chosen = [*listed, *self._catalog.outsiders]
         elif self.named:
-            chosen = [name for name in listed if _bare(name) in self.named]
-            chosen += [name for name in self.named if name in listed or _bare(name) in listed]
+            chosen = [name for name in listed if bare_name(name) in self.named]
+            chosen += [name for name in self.named if name in listed or bare_name(name) in listed]
         else:
             chosen = listed
         return [name for name in dict.fromkeys(chosen) if self._may_run(name, case)]
@@ -74,7 +74,7 @@ class Selection:
 
     def _swept(self, case: Case, name: str, plugin: Plugin) -> Iterable[Entrant]:
         swept = {self._spelled(each): sweeps for each, sweeps in case.options.items()}
-        sweeps = swept.get(name) or swept.get(_bare(name), {})
+        sweeps = swept.get(name) or swept.get(bare_name(name), {})
         if not plugin.failure:
             offered = plugin.backend.options
             sweeps = {spelled(f"option of {name}:", key, offered): sweeps[key] for key in sweeps}
@@ -82,12 +82,12 @@ class Selection:
         return {entrant.label: entrant for entrant in entrants}.values()
 
     def _may_run(self, name: str, case: Case) -> bool:
-        return self._catalog.may_implement(_bare(name), case.task.name)
+        return self._catalog.may_implement(bare_name(name), case.task.name)
 
     def _spelled(self, name: str) -> str:
         bare, at, where = name.partition("@")
         return spelled("backend", bare, self._catalog.names) + at + where
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     return name.partition("@")[0]

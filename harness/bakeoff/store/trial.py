@@ -13,6 +13,9 @@ from bakeoff.errors import BadInput
 
 FORMAT_VERSION = 1
 
+# A case's name, a backend's label and a thread count.
+CellKey = tuple[str, str, int]
+
 
 def require_known_format(version: int, path: Path) -> None:
     if version > FORMAT_VERSION:
@@ -94,7 +97,7 @@ class Trial:
     context: bytes | None = None
 
     @property
-    def cell(self) -> tuple[str, str, int]:
+    def cell(self) -> CellKey:
         return self.case, self.backend, self.threads
 
 
