@@ -86,3 +86,26 @@ def test_memory_is_the_rise_during_a_warm_call(run, plugin):
     """
     trials = run(CASE + "trials = 2", plugins=plugin("heavy", source), backends="heavy")
     assert list(trials.peak_bytes) == pytest.approx([80e6, 80e6], rel=0.1)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("pool", ["lasting", "ThreadPoolExecutor(threads)"])
+def test_memory_that_other_threads_use_again_is_counted_each_time(run, plugin, threads, pool):
+    source = f"""
+        import os, threading
+        from concurrent.futures import ThreadPoolExecutor
+
+        lasting = ThreadPoolExecutor(int(os.environ["OMP_NUM_THREADS"]))
+
+        def hold(together):
+            held = np.ones(2_500_000)
+            together.wait()
+
+        @hookimpl
+        def entropy(p, threads):
+            list({pool}.map(hold, [threading.Barrier(threads)] * threads))
+            return right_entropy(p)
+    """
+    pooled = plugin("pooled", source)
+    trials = run(CASE + "trials = 3", plugins=pooled, backends="pooled", threads=threads)
+    assert list(trials.peak_bytes) == pytest.approx([20e6 * threads] * 3, rel=0.15)

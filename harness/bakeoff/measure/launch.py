@@ -109,7 +109,9 @@ class Launch:
         return [self.environment.python, str(_BOOT), json.dumps(settings)]
 
     def variables(self) -> dict[str, str]:
-        return {**os.environ, **dict.fromkeys(_THREAD_POOLS, str(self.threads)), **_ALLOCATOR}
+        pools = dict.fromkeys(_THREAD_POOLS, str(self.threads))
+        # An arena for each thread that may be busy, and few enough to empty before each call.
+        return {**os.environ, **pools, **_ALLOCATOR, "MALLOC_ARENA_MAX": str(self.threads + 1)}
 
 
 def folder_above(package: str) -> str:

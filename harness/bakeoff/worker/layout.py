@@ -14,7 +14,7 @@ from contextlib import contextmanager
 
 from bakeoff.worker.family import libc
 
-_GLIBC = hasattr(libc, "malloc_trim")
+GLIBC = hasattr(libc, "malloc_trim")
 _M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3
 _USUAL = 1 << 17
 _PAGE = 4096
@@ -24,7 +24,7 @@ _MOST_HOLES = 20_000
 @contextmanager
 def page_aligned() -> Iterator[None]:
     """Meanwhile, as for an import, each block of a page or more gets pages of its own."""
-    if not _GLIBC:
+    if not GLIBC:
         yield
         return
     _fill_holes()
@@ -40,19 +40,19 @@ def page_aligned() -> Iterator[None]:
 
 def level_heap(offset: int) -> None:
     """Have the next large blocks follow one another, from ``offset`` bytes into a page."""
-    if _GLIBC:
-        _allocate(2 * _PAGE + (offset - _fill_holes()) % _PAGE - 16)
+    if GLIBC:
+        allocate(2 * _PAGE + (offset - _fill_holes()) % _PAGE - 16)
 
 
 def _fill_holes() -> int:
     """Use up the heap's free gaps, without touching them. Returns where the next block will be."""
-    top = _allocate(1 << 24)
+    top = allocate(1 << 24)
     for size in (1 << 20, 1 << 16, 1 << 13, 1 << 11):
         for _ in range(_MOST_HOLES):
-            if (address := _allocate(size)) > top:
+            if (address := allocate(size)) > top:
                 break
     return address + size + 16  # A block takes 16 bytes more than it holds.
 
 
-def _allocate(size: int) -> int:
+def allocate(size: int) -> int:
     return int(ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(("malloc", libc))(size))
