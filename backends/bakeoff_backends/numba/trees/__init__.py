@@ -39,21 +39,22 @@ def build_tree(
     if min_samples_leaf < 1:
         raise BadInput(f"min_samples_leaf must be at least 1, not {min_samples_leaf}")
     classes = np.unique(y)
-    y = np.searchsorted(classes, y).astype(np.int32)
+    y = np.searchsorted(classes, y).astype(np.uint8 if len(classes) <= 256 else np.int32)
     row_bits = (rows - 1).bit_length()
     fields = Fields(row_bits, row_bits + (len(classes) - 1).bit_length())
     if fields.rank + row_bits > 63:
         raise BadInput(f"{rows} rows with {len(classes)} classes are too many for this backend")
 
     depth = math.inf if max_depth is None else max_depth
-    frontier = Frontier(y, len(classes), depth, min(min_samples_leaf, rows))
     with Team(useful_threads(threads, X.size, _VALUES_PER_THREAD)) as team:
-        # Wide blocks use every value of the cache lines they read; narrow ones share out evenly.
+        # Wide blocks take fewer calls; narrow ones share out evenly.
         width = max(min(16, features // 8), _VALUES_PER_BLOCK // rows, 1)
         blocks = team.map(
             lambda first: sort_columns(X, first, min(first + width, features), y, fields),
             range(0, features, width),
         )
+        # Made only now, to take the memory that the sorting has given back.
+        frontier = Frontier(y, len(classes), depth, min(min_samples_leaf, rows))
 
         def search(block: Block, best: Array) -> None:
             if frontier.depth:
@@ -64,5 +65,6 @@ def build_tree(
             best = np.empty((len(blocks), len(frontier), 3), np.int64)
             team.map(lambda job: search(*job), list(zip(blocks, best, strict=True)))
             frontier.split(X, best)
+    blocks.clear()
     tree = frontier.tree()
     return tree._replace(label=classes[tree.label])

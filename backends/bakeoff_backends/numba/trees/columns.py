@@ -7,6 +7,7 @@ and in images, counts and one-hot columns they are most of the rows.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,25 +45,36 @@ class Block:
 
 def sort_columns(X: Array, first: int, last: int, y: Array, fields: Fields) -> Block:
     """Sort features ``first`` to ``last``. Raises BadInput if a value is not finite."""
-    keys = np.empty((last - first, len(X)), np.int64)
-    _transpose(X, first, keys.view(np.float64))
-    scratch, spans = np.empty(len(X), np.int64), np.empty((1, len(keys), 2), np.int64)
-    entries, end, most_ranks = keys.reshape(-1), 0, 1
-    for span, column in zip(spans[0], keys, strict=True):
-        count = _pack(column, fields.label, scratch)
+    # Narrow entries halve the memory and its traffic, and are worth the ranks' top bits.
+    narrow = fields.rank + _FEWEST_RANK_BITS <= 32
+    entries = np.empty((last - first) * len(X), np.int32 if narrow else np.int64)
+    scratch, spans = np.empty(len(X), np.int64), np.empty((1, last - first, 2), np.int32)
+    end, most_ranks = 0, 1
+    for span, keys in zip(spans[0], _columns(X, first, last), strict=True):
+        count = _pack(keys, fields.label, scratch)
         if count < 0:
             raise not_finite(X, "X")
         packed = scratch[:count]
         packed.sort()  # Several times as fast as argsort, but blind to the keys' last bits.
-        while (ranks := _rank(packed, column, y, *fields)) < 0:
-            packed[:] = column.argsort()[:count]
+        while (ranks := _rank(packed, keys, y, *fields)) < 0:
+            packed[:] = keys.argsort()[:count]
         span[:] = end, end + count
-        entries[end : end + count] = packed  # Overwrites only keys that are finished with.
+        entries[end : end + count] = packed
         end, most_ranks = end + count, max(most_ranks, ranks)
-    # Narrow entries halve the memory and its traffic, and are worth the ranks' top bits.
-    narrow = fields.rank + min(most_ranks.bit_length(), _FEWEST_RANK_BITS) <= 32
-    ranked = not narrow or fields.rank + most_ranks.bit_length() <= 32
-    return Block(first, entries[:end].astype(np.int32 if narrow else np.int64), spans, ranked)
+    entries.resize(end, refcheck=False)
+    return Block(first, entries, spans, not narrow or fields.rank + most_ranks.bit_length() <= 32)
+
+
+def _columns(X: Array, first: int, last: int) -> Iterator[Array]:
+    """The bits of each column as float64, which the next ones overwrite.
+
+    Taking several at once uses more of each cache line, but may add only an eighth to the memory.
+    """
+    width = min(max(X.shape[1] // 16, 1), 16, last - first)
+    keys = np.empty((width, len(X)), np.int64)
+    for start in range(first, last, width):
+        _transpose(X, start, keys[: last - start].view(np.float64))
+        yield from keys[: last - start]
 
 
 @kernel

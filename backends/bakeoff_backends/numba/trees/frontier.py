@@ -13,17 +13,15 @@ from bakeoff_backends.numba.vectors import prefetch, raw
 
 CLOSED = -1
 NO_SPLIT = 1 << 60  # Above every cost.
-_FORBIDDEN = 1 << 62  # Stays above NO_SPLIT when a cost is taken from it.
 
 
 class Frontier:
     """The open nodes, and the tables that their splits are scored with.
 
-    ``nodes[n]`` holds where open node n starts in ``rows``, ``steps`` and ``sizes``, where it does
-    in ``present``, and its number in the tree. One more entry marks the ends.
+    ``nodes[n]`` holds where open node n starts in ``rows`` and ``steps``, where it does in
+    ``present``, and its number in the tree. One more entry marks the ends.
     ``present`` lists each class that a node has, the start of its ``steps``, and its count.
     ``steps`` holds the change in Σ f(count) as each row of a class moves right.
-    ``sizes`` holds the rest of the cost after each of a node's rows has moved.
     ``children`` gives the two open nodes, or CLOSED, under each node of the level above, and
     ``sides`` which of them each row went to.
     ``to_beat`` holds a cost for each node that is known to be above its lowest.
@@ -31,19 +29,15 @@ class Frontier:
 
     def __init__(self, y: Array, classes: int, max_depth: float, min_samples_leaf: int) -> None:
         count = len(y)
-        self.classes, self.depth = classes, 0
+        self.classes, self.min_leaf, self.depth = classes, min_samples_leaf, 0
+        self.f, self.steps = np.empty(count + 1, np.int64), np.empty(count, np.int64)
         self.sides = np.zeros(count, np.uint8)
-        self.steps, self.sizes = np.empty(count, np.int64), np.empty(count, np.int64)
-        self.present = np.empty((count, 3), np.int32)
-        self._y, self._max_depth, self._min_leaf = y, max_depth, min_samples_leaf
+        self._y, self._max_depth = y, max_depth
         self._rows = np.arange(count, dtype=np.int32)
         self._counts = np.zeros(classes, np.int64)
         self._levels: list[tuple[Array, ...]] = []
         self._grown = 0
-
-        n = np.arange(count + 1)
-        f = n * np.log(np.maximum(n, 1))
-        self.f = np.rint(np.ldexp(f, 59 - math.frexp(f[-1])[1])).astype(np.int64)
+        _fill_f(self.f, 2.0 ** (59 - math.frexp(count * math.log(count))[1]))
         self._add_level(np.array([[0, count]]))
 
     def __len__(self) -> int:
@@ -52,7 +46,7 @@ class Frontier:
     def split(self, X: Array, best: Array) -> None:
         """Split each open node by the best of ``best`` (blocks, open nodes, 3), and go down."""
         feature, threshold, left, _ = self._levels[-1]
-        spans, spare = np.empty((2 * len(self), 2), np.int64), self.present.reshape(-1)
+        spans, spare = np.empty((2 * len(self), 2), np.int64), np.empty_like(self._rows)
         level = feature, threshold, left, self._grown
         _divide(X, best, self.nodes, self._rows, self.sides, spare, spans, *level)
         self.depth += 1
@@ -65,13 +59,14 @@ class Frontier:
         self._levels.append((np.full(made, -1), np.zeros(made), np.full(made, -1), label))
         self._grown += made
         nodes = np.empty((made + 1, 3), np.int64)
-        fewest = 2 * self._min_leaf if self.depth < self._max_depth else len(self._y) + 1
+        self.present = np.empty((min(made * self.classes, len(self._y)), 3), np.int32)
+        fewest = 2 * self.min_leaf if self.depth < self._max_depth else len(self._y) + 1
         count = _open(
             spans, self._rows, self._y, fewest, self._counts, label, opened, nodes, self.present
         )
         self.nodes, self.children = nodes[: count + 1], opened
         self.to_beat = np.full(count, NO_SPLIT)
-        _tabulate(self.nodes, self.present, self.f, self._min_leaf, self.steps, self.sizes)
+        _tabulate(self.nodes, self.present, self.f, self.steps)
 
     def tree(self) -> Tree:
         feature, threshold, left, label = map(np.concatenate, zip(*self._levels, strict=True))
@@ -168,19 +163,15 @@ def _open(
 
 
 @kernel
-def _tabulate(
-    nodes: Array, present: Array, table: Array, min_leaf: int, steps: Array, sizes: Array
-) -> None:
+def _fill_f(f: Array, scale: float) -> None:
+    for n in range(len(f)):
+        f[n] = round(n * math.log(max(n, 1)) * scale)
+
+
+@kernel
+def _tabulate(nodes: Array, present: Array, table: Array, steps: Array) -> None:
     f = raw(table)
-    for node in range(len(nodes) - 1):
-        start, stop, last = nodes[node, 0], nodes[node + 1, 0], nodes[node + 1, 1]
-        unmoved = 0
-        for k in range(nodes[node, 1], last):
-            at, count = present[k, 1], present[k, 2]
-            unmoved += f[count]
-            for j in range(count):
-                raw(steps)[at + j] = f[j + 1] - f[j] + f[count - j - 1] - f[count - j]
-        for right in range(1, stop - start + 1):
-            left = stop - start - right
-            allowed = min(left, right) >= min_leaf
-            raw(sizes)[start + right - 1] = f[left] + f[right] - unmoved if allowed else _FORBIDDEN
+    for k in range(nodes[len(nodes) - 1, 1]):
+        at, count = present[k, 1], present[k, 2]
+        for j in range(count):
+            raw(steps)[at + j] = f[j + 1] - f[j] + f[count - j - 1] - f[count - j]

@@ -21,7 +21,7 @@ from bakeoff_backends.numba.vectors import (
 
 def hand_down(block: Block, frontier: Frontier, fields: Fields) -> None:
     """Bring ``block`` from the level above the frontier down to it."""
-    above, block.spans = block.spans, np.empty((len(frontier), *block.spans.shape[1:]), np.int64)
+    above, block.spans = block.spans, np.empty((len(frontier), *block.spans.shape[1:]), np.int32)
     scratch = np.empty(len(frontier.steps), block.entries.dtype)
     routes = frontier.children, frontier.sides
     _partition(block.entries, above, block.spans, *routes, fields.label, scratch)

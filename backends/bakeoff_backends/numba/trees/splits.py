@@ -33,7 +33,7 @@ def best_splits(block: Block, frontier: Frontier, X: Array, fields: Fields, best
     A node gets the lowest cost, its feature, and the row with the smallest value that goes right.
     If another block has already done better, it may get any higher cost.
     """
-    tables = frontier.nodes, frontier.present, frontier.f, frontier.steps, frontier.sizes
+    tables = frontier.nodes, frontier.present, frontier.f, frontier.steps, frontier.min_leaf
     cursors = np.empty((2, frontier.classes), np.int64)
     columns = block.entries, block.spans, block.feature, block.ranked
     _scan(X, *columns, *tables, *fields, cursors, frontier.to_beat, best)
@@ -88,7 +88,7 @@ def _scan(
     present: Array,
     f: Array,
     steps: Array,
-    sizes: Array,
+    min_leaf: int,
     label_at: int,
     rank_at: int,
     cursors: Array,
@@ -99,12 +99,14 @@ def _scan(
     rows, labels = (1 << label_at) - 1, (1 << (rank_at - label_at)) - 1
     for node in range(len(spans)):
         first, last, size = nodes[node, 1], nodes[node + 1, 1], nodes[node + 1, 0] - nodes[node, 0]
-        lowest, chosen, row = to_beat[node], -1, 0
+        lowest, chosen, row, unmoved = to_beat[node], -1, 0, 0
+        for k in range(first, last):
+            unmoved += raw(f)[listed[3 * k + 2]]
         for i in range(spans.shape[1]):
             start, stop = spans[node, i, 0], spans[node, i, 1]
             for k in range(first, last):
                 cursor[listed[3 * k]] = listed[3 * k + 1]
-            offset, moved, done, length = nodes[node, 0] - start, 0, start, 2 * LANES
+            terms, done, length = unmoved, start, 2 * LANES
             skips = stop - start >= _FEWEST_TO_SKIP and last - first <= _MOST_CLASSES_TO_SKIP
             while done < stop:
                 end = stop
@@ -125,18 +127,20 @@ def _scan(
                     if bound > lowest:
                         for k in range(first, last):
                             cursor[listed[3 * k]] += cursor[cursors.shape[1] + k - first]
-                        moved, done = moved + change, done + length
+                        terms, done = terms + change, done + length
                         length = min(2 * length, _LONGEST_RUN)
                         continue
                     end, length = done + length, max(length >> 1 & -LANES, 2 * LANES)
                 for at in range(done, end):
                     label = (entry[at] >> label_at) & labels
-                    moved += raw(steps)[cursor[label]]
+                    terms += raw(steps)[cursor[label]]
                     cursor[label] += 1
-                    cost = raw(sizes)[offset + at] - moved
-                    if cost < lowest and (
-                        at + 1 == stop
-                        or _differ(X, feature + i, entry[at], entry[at + 1], ranked, rows, rank_at)
+                    right = at + 1 - start
+                    cost = raw(f)[size - right] + raw(f)[right] - terms
+                    if cost >= lowest or min(size - right, right) < min_leaf:
+                        continue
+                    if at + 1 == stop or _differ(
+                        X, feature + i, entry[at], entry[at + 1], ranked, rows, rank_at
                     ):
                         lowest, chosen, row = cost, i, entry[at] & rows
                 done = end
