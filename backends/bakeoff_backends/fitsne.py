@@ -26,6 +26,9 @@ backend = Backend(
 )
 
 ANNOY_TREES = 50
+# On fewer rows, one wild step can widen the embedding a hundredfold, and the grid with it, so that
+# seconds become hours. There the library's default limit on a step is left on.
+FEWEST_UNCLIPPED_ROWS = 1000
 
 
 @hookimpl
@@ -55,7 +58,7 @@ def tsne(
             # It switches after the iteration with this number, counted from 0.
             stop_early_exag_iter=249,
             mom_switch_iter=249,
-            max_step_norm=-1,
+            max_step_norm=-1 if len(X) >= FEWEST_UNCLIPPED_ROWS else 5,
             n_trees=ANNOY_TREES,
             # Its default forgets that each point finds itself, and can come up a neighbour short.
             search_k=ANNOY_TREES * (int(3 * perplexity) + 1),
