@@ -73,7 +73,8 @@ class Rows:
         known = self.known_reason(case, entrant, status)
         fails = status in FAILURES or (status is Status.UNAVAILABLE and entrant.named)
         description = self._description(case, problem, entrant) if first else {}
-        context = {name: np.asarray(array) for name, array in problem.context.items()}
+        wanted = problem.context.items() if with_context else ()
+        context = {name: np.asarray(array) for name, array in wanted}
         found = {
             **vars(outcome),
             "status": status.value,
@@ -87,7 +88,7 @@ class Rows:
             seed=seed,
             known=known,
             fails_run=fails and not known,
-            context=pack(context) if with_context and context else None,
+            context=pack(context) if context else None,
         )
 
     def known_reason(self, case: Case, entrant: Entrant, status: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,7 @@ class Case:
     def stem(self) -> str:
         return f"{self.task.name}/{self.data}"
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.stem}/{scrub_paths(written(self.given))}" if self.given else self.stem
 

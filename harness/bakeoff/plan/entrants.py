@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from bakeoff.errors import spelled
@@ -22,7 +23,7 @@ class Entrant:
     options: Mapping[str, Any] = field(default_factory=dict)
     named: bool = False
 
-    @property
+    @cached_property
     def label(self) -> str:
         """What the ``backend`` column holds."""
         where = self.plugin.launch.environment.where

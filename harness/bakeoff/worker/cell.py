@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from time import perf_counter
 from typing import Any, NoReturn
@@ -65,7 +65,7 @@ class Cell:
 
     def cold(self, seed: int) -> Reply:
         self._cold, output = self._checked_call(seed, timer.once)
-        return {"reading": asdict(self._cold.reading)}, output
+        return {"reading": vars(self._cold.reading)}, output
 
     def trial(self, seed: int) -> Reply:
         device = self._plugin.hooks.get("device", lambda: None)
@@ -75,7 +75,7 @@ class Cell:
         reading = self._warm.reading
         extra_threads = audit.extra_threads(reading, demand.cores(), self._values["threads"])
         return {
-            "reading": asdict(reading),
+            "reading": vars(reading),
             "device": device(),
             "evidence": {"too_many_threads": extra_threads},
         }, output
@@ -91,7 +91,7 @@ class Cell:
     def turns(self, seed: int, with_memory: bool) -> Reply:
         """Like ``trial``, but the host calls for each lap, and this answers its ``rest``."""
         call, output = self._checked_call(seed, turns.Turns(self._channel, with_memory))
-        return {"reading": asdict(call.reading), "device": None, "evidence": {}}, output
+        return {"reading": vars(call.reading), "device": None, "evidence": {}}, output
 
     def audit(self, seed: int) -> Reply:
         """Follows ``cold`` and ``trial``. The payload, if any, answers inputs never seen before."""

@@ -17,6 +17,15 @@ libc = ctypes.CDLL(None)
 _PR_SET_CHILD_SUBREAPER = 36
 
 
+def read_proc(path: str) -> bytes:
+    """A small file under /proc. In a new fork, pathlib would take longer than a small call."""
+    descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 1 << 14)
+    finally:
+        os.close(descriptor)
+
+
 def adopt_orphans() -> None:
     """Have descendants that lose their parent, daemons too, become this process's children."""
     if LINUX:
@@ -74,12 +83,6 @@ def _parents() -> dict[int, int]:
             return {int(pid): int(parent) for pid, parent in map(str.split, listing)}
     parents = {}
     for name in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 - once for each cell
-        try:
-            descriptor = os.open(f"/proc/{name}/stat", os.O_RDONLY)
-            try:
-                parents[int(name)] = int(os.read(descriptor, 256).rpartition(b")")[2].split()[1])
-            finally:
-                os.close(descriptor)
-        except OSError:
-            continue
+        with suppress(OSError):
+            parents[int(name)] = int(read_proc(f"{name}/stat").rpartition(b")")[2].split()[1])
     return parents

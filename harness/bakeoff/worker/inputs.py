@@ -48,8 +48,8 @@ class Inputs:
             with open(path, "rb") as file:  # noqa: PTH123
                 file.seek(offset)
                 for start in range(0, len(now), _BLOCK):
-                    before, block = file.read(_BLOCK), now[start : start + _BLOCK]
-                    if before != block.tobytes():
+                    block = now[start : start + _BLOCK]
+                    if (before := file.read(len(block))) != block.tobytes():
                         changed = int((np.frombuffer(before, np.uint8) != block).argmax())
                         index = np.unravel_index((start + changed) // array.itemsize, array.shape)
                         was = np.load(path, mmap_mode="r")[index]

@@ -5,9 +5,8 @@ from __future__ import annotations
 import ctypes
 import os
 import threading
-from pathlib import Path
 
-from bakeoff.worker.family import libc
+from bakeoff.worker.family import libc, read_proc
 from bakeoff.worker.layout import GLIBC, allocate
 
 # As the host set them, in measure/launch.py.
@@ -25,7 +24,8 @@ def start_watching() -> int | None:
         if _ARENAS and not _never_had_threads():
             _trim_other_arenas()
     try:
-        Path("/proc/self/clear_refs").write_bytes(b"5")
+        with open("/proc/self/clear_refs", "wb", buffering=0) as file:  # noqa: PTH123
+            file.write(b"5")
     except OSError:
         return None
     return _high_water_mark()
@@ -37,8 +37,7 @@ def rise_since(start: int | None) -> int | None:
 
 def _high_water_mark() -> int:
     # Not ru_maxrss, which a fork inherits and nothing resets.
-    status = Path("/proc/self/status").read_bytes()
-    return 1024 * int(status.partition(b"VmHWM:")[2].split(maxsplit=1)[0])
+    return 1024 * int(read_proc("self/status").partition(b"VmHWM:")[2].split(maxsplit=1)[0])
 
 
 def _never_had_threads() -> bool:

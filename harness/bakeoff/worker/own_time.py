@@ -9,7 +9,7 @@ import os
 import resource
 from time import thread_time
 
-from bakeoff.worker.family import LINUX
+from bakeoff.worker.family import LINUX, read_proc
 
 
 class OwnTime:
@@ -40,10 +40,6 @@ def _queued_seconds() -> float | None:
     if not LINUX:
         return None
     try:
-        descriptor = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+        return int(read_proc("thread-self/schedstat").split()[1]) / 1e9
     except OSError:
         return None
-    try:
-        return int(os.read(descriptor, 128).split()[1]) / 1e9
-    finally:
-        os.close(descriptor)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -19,7 +20,10 @@ LONG_CALL = 0.25
 SHORTEST_LAP = 1e-4
 MOST_LAPS = 15
 BUDGET = 0.08
-# Laps of several calls each are averages already, so this many are enough if they agree this well.
+# A lap is aimed this far above the shortest, since calls get quicker as they are repeated.
+_ROOM = 1.25
+# Laps of several calls each are averages already. This many are enough if the median's two
+# neighbours agree this well.
 AGREEING_LAPS, AGREEMENT = 5, 1.02
 # The kernel counts other threads' time in ticks, so it takes this long to see how busy they were.
 WITH_THREADS = 0.04
@@ -114,9 +118,11 @@ def steady(subject: Subject) -> Reading:
     while not _enough(laps, calls, perf_counter() - began, at_least):
         started = perf_counter()
         lap = subject.lap(calls)
-        # A slow setup ends the doubling too, or a fast call would pay for thousands of them.
-        if lap.total_seconds < SHORTEST_LAP and perf_counter() - started < BUDGET / MOST_LAPS:
-            calls, laps = calls * 2, []
+        # A slow setup fills a lap too, or a fast call would pay for thousands of them.
+        spent = perf_counter() - started
+        filled = max(lap.total_seconds / SHORTEST_LAP, spent / (BUDGET / MOST_LAPS))
+        if filled < 1:
+            calls, laps = math.ceil(calls * _ROOM / max(filled, 1e-3)), []
         else:
             laps.append(lap)
     return median_lap(laps, peak)
@@ -125,8 +131,9 @@ def steady(subject: Subject) -> Reading:
 def _enough(laps: Sequence[Reading], calls: int, spent: float, at_least: float) -> bool:
     if not laps or spent < at_least:
         return False
-    times = [lap.seconds for lap in laps]
-    agree = calls > 1 and len(laps) >= AGREEING_LAPS and max(times) <= AGREEMENT * min(times)
+    times, middle = sorted(lap.seconds for lap in laps), (len(laps) - 1) // 2
+    several = calls > 1 and len(laps) >= AGREEING_LAPS
+    agree = several and times[middle + 1] <= AGREEMENT * times[middle - 1]
     return agree or len(laps) >= MOST_LAPS or spent >= BUDGET
 
 
