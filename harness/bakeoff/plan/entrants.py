@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 
 from bakeoff.errors import spelled
 from bakeoff.parameter import written
-from bakeoff.plan.cases import Case, combinations
+from bakeoff.plan.cases import Case, Sweeps, combinations
 from bakeoff.plugins.catalog import Catalog
 from bakeoff.plugins.plugin import Plugin
 from bakeoff.store.privacy import scrub_paths
@@ -64,6 +65,10 @@ class Selection:
             chosen = listed
         return [name for name in dict.fromkeys(chosen) if self._may_run(name, case)]
 
+    def count(self, case: Case) -> int:
+        """The case's entrants, as far as that is known before any backend is imported."""
+        return sum(math.prod(map(len, self._sweeps(case, n).values())) for n in self.names(case))
+
     def open(self, names: Iterable[str]) -> Mapping[str, Plugin]:
         return self._catalog.plugins(names)
 
@@ -74,13 +79,16 @@ class Selection:
                 yield from self._swept(case, name, plugins[name])
 
     def _swept(self, case: Case, name: str, plugin: Plugin) -> Iterable[Entrant]:
-        swept = {self._spelled(each): sweeps for each, sweeps in case.options.items()}
-        sweeps = swept.get(name) or swept.get(bare_name(name), {})
+        sweeps = self._sweeps(case, name)
         if not plugin.failure:
             offered = plugin.backend.options
             sweeps = {spelled(f"option of {name}:", key, offered): sweeps[key] for key in sweeps}
         entrants = (Entrant(plugin, each, name in self.named) for each in combinations(sweeps))
         return {entrant.label: entrant for entrant in entrants}.values()
+
+    def _sweeps(self, case: Case, name: str) -> Sweeps:
+        swept = {self._spelled(each): sweeps for each, sweeps in case.options.items()}
+        return swept.get(name) or swept.get(bare_name(name), {})
 
     def _may_run(self, name: str, case: Case) -> bool:
         return self._catalog.may_implement(bare_name(name), case.task.name)

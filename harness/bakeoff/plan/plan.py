@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from bakeoff.errors import BadInput, DoesNotFit
@@ -14,6 +14,7 @@ from bakeoff.plan.problems import Problems
 from bakeoff.plan.request import THREADS, Request
 from bakeoff.plan.suite import Suite
 from bakeoff.plugins.catalog import Catalog, open_catalog
+from bakeoff.store.trial import CellKey
 
 MOST_TRIALS = 1_000_000
 
@@ -29,8 +30,7 @@ class Lineup:
     entrants: Sequence[Entrant]
 
     @property
-    def cells(self) -> list[tuple[str, str, int]]:
-        """As in ``Trial.cell``."""
+    def cells(self) -> list[CellKey]:
         name, counts = self.case.name, self.case.threads
         return [(name, entrant.label, threads) for threads in counts for entrant in self.entrants]
 
@@ -50,10 +50,13 @@ def open_plan(request: Request, tell: Tell = lambda note: None) -> Iterator[Plan
 
     ``tell`` gets the notes on the data, and on tasks left out. Raises BadInput.
     """
-    limits = Limits.of(request.timeout, request.memory)
-    threads = min(request.threads, default=THREADS.default)
-    with open_catalog(request.plugins, limits, threads, tell) as catalog:
+    with catalog_for(request, tell) as catalog:
         yield make_plan(request, catalog, tell)
+
+
+def catalog_for(request: Request, tell: Tell) -> AbstractContextManager[Catalog]:
+    limits = Limits.of(request.timeout, request.memory)
+    return open_catalog(request.plugins, limits, min(request.threads or [THREADS.default]), tell)
 
 
 def make_plan(request: Request, catalog: Catalog, tell: Tell, select: Select = Selection) -> Plan:
@@ -61,8 +64,8 @@ def make_plan(request: Request, catalog: Catalog, tell: Tell, select: Select = S
     suite = suite_for(request, catalog)
     cases = select_cases(suite, request, catalog)
     selection = select(catalog, request.backends, suite.shipped)
+    _require_within_limits((case, selection.count(case)) for case in cases)
     names = {case: selection.names(case) for case in cases}
-    _require_within_limits([(case, len(names[case])) for case in cases])
     runnable = [case for case in cases if names[case]]
     if runnable and request.shard:
         runnable = _shard(runnable, *request.shard)
@@ -72,7 +75,7 @@ def make_plan(request: Request, catalog: Catalog, tell: Tell, select: Select = S
     plugins = selection.open(dict.fromkeys(name for case in fitting for name in names[case]))
     lineups = [Lineup(case, list(selection.entrants(case, plugins))) for case in fitting]
     lineups = [lineup for lineup in lineups if lineup.entrants]
-    _require_within_limits([(lineup.case, len(lineup.entrants)) for lineup in lineups])
+    _require_within_limits((lineup.case, len(lineup.entrants)) for lineup in lineups)
     if not lineups:
         who = " or ".join(selection.named) or "any backend"
         tasks = ", ".join(dict.fromkeys(case.task.name for case in cases))
@@ -87,9 +90,11 @@ def make_plan(request: Request, catalog: Catalog, tell: Tell, select: Select = S
     return Plan(request, catalog, suite, lineups, problems)
 
 
-def _require_within_limits(counts: Sequence[tuple[Case, int]]) -> None:
-    require_few_enough(sum(count * len(case.threads) for case, count in counts))
-    trials = sum(count * len(case.threads) * case.trials for case, count in counts)
+def _require_within_limits(entrants: Iterable[tuple[Case, int]]) -> None:
+    cells = trials = 0
+    for case, count in entrants:
+        require_few_enough(cells := cells + count * len(case.threads))
+        trials += count * len(case.threads) * case.trials
     if trials > MOST_TRIALS:
         raise BadInput(f"that makes {trials:,} trials; the limit for a run is {MOST_TRIALS:,}")
 
