@@ -16,6 +16,7 @@ from rich.progress import Progress as Bar
 from rich.table import Column
 
 from bakeoff.report.document import printable
+from bakeoff.report.units import with_threads
 from bakeoff.store.trial import CellKey, Status, Trial
 
 
@@ -158,4 +159,4 @@ def _task(cell: CellKey) -> str:
 
 def _title(cell: CellKey) -> str:
     case, backend, threads = cell
-    return f"{backend} on {case}" + (f", {threads} threads" if threads > 1 else "")
+    return with_threads(f"{backend} on {case}", threads)

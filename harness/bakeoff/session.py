@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bakeoff.analysis.cells import grouped
@@ -90,7 +90,7 @@ def _start(venue: Venue, progress: Progress) -> tuple[Rows, Path, list[Trial]]:
         }
         if trials[0].command == request.command or any(t.cell in planned for t in trials):
             require_same(trials, planned, request.seed)
-            origin = Origin(**{f.name: getattr(trials[0], f.name) for f in fields(Origin)})
+            origin = Origin.of(trials[0])
             progress.note(f"resuming the run {origin.run_id}, which has {len(trials)} trials")
             return replace(rows, origin=origin), path, trials
     if request.resume:

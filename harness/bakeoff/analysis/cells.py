@@ -18,7 +18,7 @@ Key = TypeVar("Key", bound=Hashable)
 _LEAST_CPU_SHARE = 0.75
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class CellSummary:
     """A cell's figures: medians over its trials, in seconds and bytes.
 

@@ -11,14 +11,12 @@ from bakeoff.analysis.cells import CellSummary, summarize_cell
 from bakeoff.analysis.change import Change, paired_change, unpaired_change
 from bakeoff.analysis.pairs import Pair
 from bakeoff.analysis.quality import worse_memory, worse_metrics
-from bakeoff.store.trial import CANNOT_WIN, Trial
+from bakeoff.store.trial import CANNOT_WIN, CellKey, Trial
+from bakeoff.worker.redirection import WORKING_TREE_LEAK
 
 # Processes may fall into a fast kind and a slow kind. Then a few pairs can all lean one way, and
 # look precise; for this many the chance is below 1 in 65,000.
 CONVINCING_PAIRS = 8
-
-# As worker/redirection.py words it.
-_LEAK = "from the working tree, not from the revision"
 
 
 class Verdict(StrEnum):
@@ -72,7 +70,7 @@ class CellComparison:
     suspect: tuple[str, ...] = ()
 
     @property
-    def cell(self) -> tuple[str, str, int]:
+    def cell(self) -> CellKey:
         return self.case, self.backend, self.threads
 
     @property
@@ -170,7 +168,7 @@ def time_is_settled(change: Change, pairs: int, rules: Rules) -> bool:
 
 
 def _summarized(
-    key: tuple[str, str, int], base_rows: Sequence[Trial], head_rows: Sequence[Trial]
+    key: CellKey, base_rows: Sequence[Trial], head_rows: Sequence[Trial]
 ) -> CellComparison:
     base, head = (summarize_cell(rows) if rows else None for rows in (base_rows, head_rows))
     fresh = set(head.flags) - set(base.flags) if base and head else set()
@@ -192,7 +190,7 @@ def _decided(cell: CellComparison, rules: Rules, with_metrics: bool = True) -> C
         return found(verdict, _state("head", head), _state("base", base))
     if head.misses:
         return found(Verdict.BROKEN, *(f"head missed a check: {miss}" for miss in head.misses))
-    if base and _LEAK in (base.message or ""):
+    if base and WORKING_TREE_LEAK in (base.message or ""):
         return found(Verdict.BROKEN, f"head would be compared with itself: base {base.message}")
     if base is None or not base.ok:
         return found(Verdict.NEW, _state("base", base))

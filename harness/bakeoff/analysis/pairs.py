@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from bakeoff.store.trial import Trial
+from bakeoff.store.trial import CellKey, Trial
 
 _KEPT = (
     *("backend", "backend_version", "versions", "code_hash", "status", "message", "flags"),
@@ -28,7 +28,7 @@ class Pair:
     took: float = 0.0
 
     @property
-    def cell(self) -> tuple[str, str, int]:
+    def cell(self) -> CellKey:
         """Head's, as in ``Trial.cell``."""
         either = self.head or self.base
         assert either is not None

@@ -12,6 +12,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from bakeoff.plan.request import SEED
+
 _Many = list[str] | None
 
 SuiteName = Annotated[
@@ -84,7 +86,7 @@ Shard = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
 
-DEFAULT_SEED = 1234
+DEFAULT_SEED: int = SEED.default
 RESULTS = Path("results")
 REPORTS = Path("reports")
 

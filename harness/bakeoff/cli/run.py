@@ -34,12 +34,10 @@ def run(
     as_json: o.Json = False,
 ) -> None:
     """Time and judge the backends on a suite, or on your data."""
-    given = {
-        name: value for name, value in locals().items() if name not in ("no_report", "as_json")
-    }
+    given = dict(locals())
     from bakeoff.plan.request import Request
 
-    request = Request.of(**given, report=not no_report)
+    request = Request.of(**Request.among(given), report=not no_report)
     from bakeoff.analysis.ranking import summarize
     from bakeoff.progress import shown_progress
     from bakeoff.report.document import printable

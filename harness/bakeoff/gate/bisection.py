@@ -15,11 +15,11 @@ from bakeoff.environments.repository import Repository
 from bakeoff.errors import BadInput
 from bakeoff.gate.matches import Match, matches_of, plan_comparison
 from bakeoff.gate.rounds import Budget, Rounds, verdicts, with_checks
-from bakeoff.gate.session import budget_of, open_for, timed_cells
+from bakeoff.gate.session import budget_of, timed_cells
 from bakeoff.gate.terms import Terms
 from bakeoff.measure.rows import Rows
 from bakeoff.plan.entrants import Entrant
-from bakeoff.plan.plan import Plan
+from bakeoff.plan.plan import Plan, catalog_for
 from bakeoff.plan.request import Request
 from bakeoff.plugins.plugin import Plugin
 from bakeoff.progress import Progress
@@ -91,7 +91,7 @@ def bisect_session(
         with ExitStack() as stack:
             base = f"git:{first}"
             with _without_bytecode():  # The plan comes from the plugin in the working tree.
-                catalog = stack.enter_context(open_for(request, progress))
+                catalog = stack.enter_context(catalog_for(request, progress.note))
                 plan = plan_comparison(request, catalog, base, progress.note)
             matches = [match for match in matches_of(plan.lineups, base) if match.base]
             bench = _Bench(plan, budget_of(terms), progress)

@@ -16,6 +16,7 @@ from bakeoff.plan.request import Request
 from bakeoff.plugins.catalog import Catalog
 from bakeoff.plugins.plugin import Plugin
 from bakeoff.report.units import listed
+from bakeoff.store.trial import CellKey
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Match:
     head: Entrant | None
 
     @property
-    def cell(self) -> tuple[str, str, int]:
+    def cell(self) -> CellKey:
         return self.case.name, self.backend, self.threads
 
 

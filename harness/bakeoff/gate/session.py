@@ -5,8 +5,8 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, fields, replace
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bakeoff.analysis.comparison import Comparison, Rules
@@ -16,10 +16,9 @@ from bakeoff.gate.matches import Match, matches_of, plan_comparison, require_sha
 from bakeoff.gate.rounds import Budget, Rounds, verdicts, with_checks
 from bakeoff.gate.stored import against_stored
 from bakeoff.gate.terms import Terms, stored_run
-from bakeoff.measure.launch import Limits
 from bakeoff.measure.rows import Rows
-from bakeoff.plan.request import THREADS, Request
-from bakeoff.plugins.catalog import Catalog, open_catalog
+from bakeoff.plan.plan import catalog_for
+from bakeoff.plan.request import Request
 from bakeoff.progress import Progress
 from bakeoff.store.origin import Origin
 from bakeoff.store.privacy import scrub_paths
@@ -56,7 +55,7 @@ def compare_session(request: Request, terms: Terms, progress: Progress) -> Compa
             base += f" ({where.commit[:10]})"
         with ExitStack() as stack:
             venue_for = stack.enter_context(venues(request.cluster, progress))
-            catalog = stack.enter_context(open_for(request, progress))
+            catalog = stack.enter_context(catalog_for(request, progress.note))
             venue = venue_for(plan_comparison(request, catalog, terms.base, progress.note))
             require_shared_cell(venue.plan, where.text)
             matches = matches_of(venue.plan.lineups, where.text)
@@ -64,12 +63,6 @@ def compare_session(request: Request, terms: Terms, progress: Progress) -> Compa
             pairs, path = _run(venue, where.text, rules, budget_of(terms), command, progress)
         cells = verdicts(matches, pairs, rules)
         return Compared(Comparison(base, "the working tree", rules, cells), path, command)
-
-
-def open_for(request: Request, progress: Progress) -> AbstractContextManager[Catalog]:
-    limits = Limits.of(request.timeout, request.memory)
-    threads = min(request.threads, default=THREADS.default)
-    return open_catalog(request.plugins, limits, threads, tell=progress.note)
 
 
 def timed_cells(matches: Sequence[Match]) -> int:
@@ -161,6 +154,6 @@ def _start(
             if (trial := by_cell.get((m.case.name, e.label, m.threads)))
         }
         require_same(sides, planned, request.seed)
-    origin = Origin(**{f.name: getattr(trials[0], f.name) for f in fields(Origin)})
+    origin = Origin.of(trials[0])
     progress.note(f"resuming the comparison {origin.run_id}, which has {len(pairs)} pairs")
     return replace(rows, origin=origin), path, pairs

@@ -135,7 +135,7 @@ def gravest_first(cells: Sequence[CellComparison]) -> list[CellComparison]:
 
 
 def case_name(cell: CellComparison) -> str:
-    return cell.case if cell.threads == 1 else f"{cell.case}, {cell.threads} threads"
+    return units.with_threads(cell.case, cell.threads)
 
 
 def cell_name(cell: CellComparison) -> str:

@@ -50,7 +50,7 @@ def history_page(trends: Sequence[Trend], drawn: bool = True) -> Document:
 
 
 def _name(trend: Trend) -> str:
-    return trend.case + (f", {trend.threads} threads" if trend.threads > 1 else "")
+    return units.with_threads(trend.case, trend.threads)
 
 
 def _headlines(cases: Sequence[Sequence[Trend]], name_machine: bool) -> Notes:

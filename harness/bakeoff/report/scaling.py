@@ -45,6 +45,7 @@ def _exponents(series: Series) -> Table:
     rows = [
         [Entry(c.backend, backend=c.backend), entry(c.time_growth), entry(c.memory_growth)]
         for c in series.curves
+        if len(c.cells) > 1
     ]
     return Table([Column("backend"), *columns], rows)
 

@@ -96,6 +96,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if abs(share) < 0.0095 else f"{share:.0%}"
 
 
+def with_threads(name: str, threads: int) -> str:
+    return f"{name}, {threads} threads" if threads > 1 else name
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

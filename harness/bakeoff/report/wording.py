@@ -20,7 +20,7 @@ FLAG_MEANINGS: dict[str, str] = {
 
 
 def contest_name(contest: Contest) -> str:
-    return contest.case if contest.threads == 1 else f"{contest.case}, {contest.threads} threads"
+    return units.with_threads(contest.case, contest.threads)
 
 
 def machine_name(machine: str | None, summary: RunSummary) -> str:
@@ -30,8 +30,7 @@ def machine_name(machine: str | None, summary: RunSummary) -> str:
 
 def setting(name: str, threads: int, machine: str | None, summary: RunSummary) -> str:
     """The name, with whatever tells it from others of that name in the run."""
-    if threads > 1:
-        name += f", {threads} threads"
+    name = units.with_threads(name, threads)
     return f"{name}, on {machine_name(machine, summary)}" if len(summary.machines) > 1 else name
 
 

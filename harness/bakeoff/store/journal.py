@@ -13,6 +13,7 @@ import warnings
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 
@@ -54,7 +55,8 @@ class Journal:
     def append(self, *trials: Trial) -> None:
         """Returns once the trials are on disk."""
         for trial in trials:
-            record = {**vars(trial), "started": trial.started.isoformat()}
+            record = {each.name: getattr(trial, each.name) for each in fields(trial)}
+            record["started"] = trial.started.isoformat()
             record |= {name: b64encode(record[name]).decode() for name in _BYTES if record[name]}
             # The line break comes first, to end whatever a full disk or a kill left unfinished.
             self._file.write(b"\n" + json.dumps(record, default=str).encode())

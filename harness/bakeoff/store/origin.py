@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import secrets
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+
+from bakeoff.store.trial import Trial
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,10 @@ class Origin:
     command: str
     commit: str | None
     dirty: bool | None
+
+    @classmethod
+    def of(cls, trial: Trial) -> Origin:
+        return cls(**{each.name: getattr(trial, each.name) for each in fields(cls)})
 
     @classmethod
     def now(cls, command: str) -> Origin:

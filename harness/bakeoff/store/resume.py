@@ -9,7 +9,7 @@ from typing import Any
 
 from bakeoff.errors import BadInput
 from bakeoff.store.reading import list_runs, read_run
-from bakeoff.store.trial import Trial
+from bakeoff.store.trial import CellKey, Trial
 
 _MUST_MATCH = {
     "commit": "the commit",
@@ -31,7 +31,7 @@ def run_to_resume(folder: Path, command: str) -> tuple[Path, list[Trial]] | None
 
 
 def require_same(
-    stored: Sequence[Trial], planned: Mapping[tuple[str, str, int], Mapping[str, Any]], seed: int
+    stored: Sequence[Trial], planned: Mapping[CellKey, Mapping[str, Any]], seed: int
 ) -> None:
     """``planned`` holds, for each cell, the columns that its new rows would have."""
     for trial in stored:

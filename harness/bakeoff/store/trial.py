@@ -47,7 +47,7 @@ FAILURES = frozenset({Status.WRONG, Status.ERROR, Status.CRASHED, Status.TIMEOUT
 CANNOT_WIN = frozenset({Flag.TOO_MANY_THREADS, Flag.UNTIMED_WORK, Flag.CACHED})
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Trial:
     """A trial, as stored. Each field is a column; docs/results.md describes them."""
 

@@ -1,11 +1,10 @@
 """How many cores this process's threads ask for, whether or not a busy machine grants them."""
 
-# ruff: noqa: PTH - for the reason that `read_proc` gives
-
 from __future__ import annotations
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from time import perf_counter
 
 from bakeoff.worker.family import read_proc
@@ -13,7 +12,7 @@ from bakeoff.worker.family import read_proc
 # A thread that did less than this share of the busiest one's work only helped it along.
 _LEAST_SHARE = 0.2
 _SHORTEST_SPAN = 0.02
-_THREADS = "/proc/self/task"
+_THREADS = Path("/proc/self/task")
 
 
 class Demand:
@@ -41,7 +40,7 @@ class Demand:
 
 def has_other_threads() -> bool:
     with suppress(OSError):
-        return os.stat(_THREADS).st_nlink > 3  # A folder has two links, and one for each inside.
+        return _THREADS.stat().st_nlink > 3  # A folder has two links, and one for each inside it.
     return False
 
 
@@ -49,7 +48,7 @@ def _scheduled() -> dict[str, tuple[int, int]]:
     """Each thread's nanoseconds on a core and in the queue for one. Only Linux tells."""
     threads = {}
     with suppress(OSError):
-        for name in os.listdir(_THREADS):
+        for name in os.listdir(_THREADS):  # noqa: PTH208 - as for read_proc
             with suppress(OSError):
                 running, waiting, _ = map(int, read_proc(f"self/task/{name}/schedstat").split())
                 threads[name] = running, waiting

@@ -19,6 +19,9 @@ from typing import Any
 
 from bakeoff.worker.faults import Misuse
 
+# In a stored message, these words make `compare` refuse the base.
+WORKING_TREE_LEAK = "from the working tree, not from the revision"
+
 
 @dataclass(frozen=True)
 class WorkingTree:
@@ -102,9 +105,9 @@ class Redirector:
             real = os.path.realpath(file)
             if self._tree.holds(real) and Path(real).is_file() and self._is_its_code(real):
                 raise Misuse(
-                    f"imported {Path(real).relative_to(self._tree.root)} from the working tree, "
-                    "not from the revision; find the repository's files relative to __file__, "
-                    "and not by an absolute path or through the current folder"
+                    f"imported {Path(real).relative_to(self._tree.root)} {WORKING_TREE_LEAK}; "
+                    "find the repository's files relative to __file__, and not by an absolute "
+                    "path or through the current folder"
                 )
             self._cleared.add(file)
 

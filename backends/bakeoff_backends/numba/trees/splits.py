@@ -33,10 +33,10 @@ def best_splits(block: Block, frontier: Frontier, X: Array, fields: Fields, best
     A node gets the lowest cost, its feature, and the row with the smallest value that goes right.
     If another block has already done better, it may get any higher cost.
     """
-    tables = frontier.nodes, frontier.present, frontier.f, frontier.steps, frontier.min_leaf
+    tables = frontier.nodes, frontier.present, frontier.f, frontier.steps
     cursors = np.empty((2, frontier.classes), np.int64)
     columns = block.entries, block.spans, block.feature, block.ranked
-    _scan(X, *columns, *tables, *fields, cursors, frontier.to_beat, best)
+    _scan(X, *columns, *tables, frontier.min_leaf, *fields, cursors, frontier.to_beat, best)
 
 
 @inline
