@@ -12,3 +12,12 @@ def test_time_left_follows_each_cells_pace_and_drops_a_cell_that_stopped():
     countdown.count(slow, 0, stopped=True)
     assert (countdown.done, countdown.total) == (4, 8)
     assert countdown.seconds_left == pytest.approx(2 * 2 + 2 * 3)
+
+
+def test_a_task_that_has_not_started_is_counted_and_not_guessed_at():
+    slow, quick = ("tsne/a", "one", 1), ("entropy/a", "one", 1)
+    countdown = Countdown({slow: 2, quick: 500})
+    countdown.count(slow, 100, stopped=False)
+    assert (countdown.seconds_left, countdown.tasks_ahead) == (100, 1)
+    countdown.count(quick, 1, stopped=False)
+    assert (countdown.seconds_left, countdown.tasks_ahead) == (599, 0)

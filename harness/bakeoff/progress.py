@@ -16,7 +16,7 @@ from rich.progress import Progress as Bar
 from rich.table import Column
 
 from bakeoff.report.document import printable
-from bakeoff.report.units import with_threads
+from bakeoff.report.units import counted, with_threads
 from bakeoff.store.trial import CellKey, Status, Trial
 
 
@@ -49,8 +49,8 @@ def shown_progress() -> Progress:
 class Countdown:
     """The trials left, and a guess at their time.
 
-    A cell that has run goes at its own pace, and the others at the mean pace of their task, or
-    of the run until their task has started.
+    A cell that has run goes at its own pace, and the others at the mean pace of their task. One
+    task's pace says nothing of another's, so those that have not started are only counted.
     """
 
     def __init__(self, trials: Mapping[CellKey, int]) -> None:
@@ -77,12 +77,14 @@ class Countdown:
 
     @property
     def seconds_left(self) -> float:
-        overall = sum(spent for spent, _ in self._spent.values()), max(1, self.done)
         seconds = sum(pace * self.left[cell] for cell, pace in self._pace.items())
-        for task, count in self._unstarted.items():
-            spent, trials = self._spent.get(task, overall)
-            seconds += count * spent / trials
+        for task, (spent, trials) in self._spent.items():
+            seconds += self._unstarted[task] * spent / trials
         return seconds
+
+    @property
+    def tasks_ahead(self) -> int:
+        return len((+self._unstarted).keys() - self._spent.keys())
 
 
 class _Shown(Progress):
@@ -104,7 +106,9 @@ class _Shown(Progress):
 
     def _time_left(self) -> str:
         minutes, seconds = divmod(round(self._countdown.seconds_left), 60)
-        return f"about {minutes}:{seconds:02} left"
+        ahead = self._countdown.tasks_ahead
+        then = f", then {counted(ahead, 'more task')}" if ahead else ""
+        return f"about {minutes}:{seconds:02} left{then}"
 
 
 class _Log(_Shown):

@@ -18,6 +18,7 @@ def run(tmp_path):
             data=data,
             params=params,
             trials=1,
+            timeout=120,
             results=tmp_path,
             report=False,
         )
@@ -38,6 +39,11 @@ def test_libraries_are_right_in_a_worker_and_leave_their_inputs_alone(run, backe
     assert set(trials.backend) == set(backends)
     assert set(trials.status) == {"ok"}, list(trials.message)
     assert not any("not_repeatable" in flags for flags in trials["flags"])
+
+
+def test_fitsne_ends_on_a_small_table_where_an_unlimited_step_widens_its_grid(run):
+    (trial,) = run(["fitsne"], "tsne", "digits", sample=150).itertuples()
+    assert trial.status == "ok", trial.message
 
 
 @pytest.mark.parametrize(

@@ -21,13 +21,13 @@ from harness_inputs import BIN, TRIVIAL_CALL, seconds, stored_runs, trivial_run
 
 import bakeoff
 
-# Two cells of one backend take turns. The one with `timeit` set writes down what timeit finds.
+# Before each trial, it writes down what timeit finds in the same process.
 CLOCKED = """
 import timeit
 import numpy as np
 from bakeoff import Backend, hookimpl
 
-backend = Backend("clocked", options={"steps": 0, "number": 0, "timeit": False})
+backend = Backend("clocked", options={"steps": 0, "number": 0})
 seeds = set()
 
 @hookimpl
@@ -36,12 +36,12 @@ def entropy(p, options, seed, timed):
     def work():
         for _ in steps:
             pass
-    if options["timeit"] and seed not in seeds:
+    if seed not in seeds:
         seeds.add(seed)
         laps = timeit.repeat(work, number=number, repeat=15 if options["steps"] < 1e6 else 1)
         with open("timeit.txt", "a") as log:
             print(np.median(laps) / number, file=log)
-    timed(int if options["timeit"] else work)
+    timed(work)
     return -np.sum(p * np.log(p), axis=-1)
 """
 
@@ -109,14 +109,14 @@ def clock_error(folder):
     def both(steps, number, trials):
         Path("suite.toml").write_text(
             '[[case]]\ntask = "entropy"\ndata = "dirichlet:rows=2,classes=2"\n'
-            f"options.clocked = {{ steps = {steps}, number = {number}, timeit = [true, false] }}"
+            f"options.clocked = {{ steps = {steps}, number = {number} }}"
         )
         Path("timeit.txt").write_text("")
         rows = bakeoff.run(
             "suite.toml", plugins="clocked.py", backends="clocked", trials=trials, report=False
         )
-        ours = rows[rows.backend.str.contains("timeit=false", case=False)].seconds.median()
-        return ours, median(map(float, Path("timeit.txt").read_text().split()))
+        theirs = list(map(float, Path("timeit.txt").read_text().split()))
+        return median(rows.seconds / theirs) * median(theirs), median(theirs)
 
     # Small integers are not allocated, so short loops have a pace of their own.
     short, long = (both(steps, 1000 // steps + 1, 3)[1] / steps for steps in (100, 100_000))
