@@ -15,7 +15,7 @@ import numpy as np
 
 from bakeoff_backends.numba.inputs import Array, not_finite
 from bakeoff_backends.numba.jit import kernel
-from bakeoff_backends.numba.vectors import raw
+from bakeoff_backends.numba.vectors import prefetch, raw
 
 _FEWEST_RANK_BITS = 4
 _MAGNITUDE = 2**63 - 1
@@ -81,6 +81,9 @@ def _columns(X: Array, first: int, last: int) -> Iterator[Array]:
 def _transpose(X: Array, first: int, columns: Array) -> None:
     (width, rows), features = columns.shape, X.shape[1]
     for start in range(0, rows, 32):
+        for row in range(start + 32, start + 64):  # Rows lie too far apart for the CPU to guess.
+            prefetch(X, row * features + first)
+            prefetch(X, row * features + first + width - 1)
         for i in range(width):
             for row in range(start, min(start + 32, rows)):
                 # Adding zero turns -0.0 into 0.0, which it equals.

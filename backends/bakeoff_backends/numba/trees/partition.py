@@ -14,6 +14,7 @@ from bakeoff_backends.numba.vectors import (
     compress,
     count_bits,
     load,
+    prefetch,
     raw,
     store,
 )
@@ -49,9 +50,10 @@ def _partition(
             middle, moved = start, 0
             tail = stop - (stop - start) % LANES if can_compress(entries) else start
             for at in range(start, tail, LANES):
+                prefetch(entries, at + 16 * LANES)
                 values, leaving = load(entries, at, LANES), 0
                 for lane in range(LANES):
-                    leaving |= int(side[entry[at + lane] & rows] != 0) << lane
+                    leaving |= int(side[entry[at + lane] & rows]) << lane
                 leaving ^= (moves - 1) & ((1 << LANES) - 1)
                 store(entries, middle, compress(values, ~leaving))
                 store(scratch, moved, compress(values, leaving))
