@@ -54,5 +54,5 @@ def bisect(
     if as_json:
         o.print_json(bisection_json(found))
     else:
-        print_blocks(list(bisection_blocks(found)))
+        print_blocks(bisection_blocks(found))
     raise typer.Exit(int(found.culprit is None))

@@ -87,7 +87,7 @@ def compare(
     outputs = Outputs(request.reports, markdown, junit)
     compared = compare_session(request, terms, shown_progress())
     if not as_json:
-        print_blocks(list(terminal_blocks(compared.comparison)))
+        print_blocks(terminal_blocks(compared.comparison))
         print(printable(f"Results: {compared.results}"), flush=True)
     report = outputs.write(compared)
     if as_json:

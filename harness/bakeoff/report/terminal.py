@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from rich import table as rich_table
 from rich.console import Console
@@ -37,7 +37,7 @@ _STYLES = {
 
 def print_run(summary: RunSummary, console: Console | None = None) -> None:
     """Print each contest's table and verdict, then how the run went."""
-    print_blocks(list(_run_blocks(summary)), console)
+    print_blocks(_run_blocks(summary), console)
 
 
 def _run_blocks(summary: RunSummary) -> Iterator[Block]:
@@ -58,7 +58,7 @@ def _run_blocks(summary: RunSummary) -> Iterator[Block]:
     yield wording.tally(summary)
 
 
-def print_blocks(blocks: Sequence[Block], console: Console | None = None) -> None:
+def print_blocks(blocks: Iterable[Block], console: Console | None = None) -> None:
     """Print all but the pictures."""
     console = console or Console()
     for block in blocks:
