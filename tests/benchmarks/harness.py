@@ -12,7 +12,9 @@ import sys
 import tempfile
 import threading
 import time
+import timeit
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -21,24 +23,32 @@ from harness_inputs import BIN, TRIVIAL_CALL, seconds, stored_runs, trivial_run
 
 import bakeoff
 
-# Before each trial, it writes down what timeit finds in the same process.
+# Before each trial, it writes down what timeit finds in the same process. A loop's time moves with
+# the machine's speed. A wait's does not, but a wait cannot show what the harness does to the caches.
 CLOCKED = """
 import timeit
+from itertools import repeat
+from time import perf_counter
 import numpy as np
 from bakeoff import Backend, hookimpl
 
-backend = Backend("clocked", options={"steps": 0, "number": 0})
+backend = Backend("clocked", options={"work": "loop", "seconds": 0, "pace": 1})
 seeds = set()
 
 @hookimpl
 def entropy(p, options, seed, timed):
-    steps, number = range(options["steps"]), options["number"]
-    def work():
-        for _ in steps:
+    seconds, steps = options["seconds"], round(options["seconds"] / options["pace"])
+    def loop():
+        for _ in repeat(None, steps):
             pass
+    def wait():
+        end = perf_counter() + seconds
+        while perf_counter() < end:
+            pass
+    work, number = loop if options["work"] == "loop" else wait, max(1, round(1e-3 / seconds))
     if seed not in seeds:
         seeds.add(seed)
-        laps = timeit.repeat(work, number=number, repeat=15 if options["steps"] < 1e6 else 1)
+        laps = timeit.repeat(work, number=number, repeat=15 if seconds < 0.1 else 1)
         with open("timeit.txt", "a") as log:
             print(np.median(laps) / number, file=log)
     timed(work)
@@ -106,24 +116,20 @@ def clock_error(folder):
     os.chdir(folder)
     Path("clocked.py").write_text(CLOCKED)
 
-    def both(steps, number, trials):
+    pace = timeit.timeit(number=10**7) / 10**7
+    for work, length in product(("loop", "wait"), (1e-6, 1e-3, 1)):
         Path("suite.toml").write_text(
             '[[case]]\ntask = "entropy"\ndata = "dirichlet:rows=2,classes=2"\n'
-            f"options.clocked = {{ steps = {steps}, number = {number} }}"
+            f'options.clocked = {{ work = "{work}", seconds = {length}, pace = {pace} }}'
         )
         Path("timeit.txt").write_text("")
+        trials = 41 if length < 1 else 15 if work == "loop" else 3
         rows = bakeoff.run(
             "suite.toml", plugins="clocked.py", backends="clocked", trials=trials, report=False
         )
         theirs = list(map(float, Path("timeit.txt").read_text().split()))
-        return median(rows.seconds / theirs) * median(theirs), median(theirs)
-
-    # Small integers are not allocated, so short loops have a pace of their own.
-    short, long = (both(steps, 1000 // steps + 1, 3)[1] / steps for steps in (100, 100_000))
-    for steps, number, trials in [(1e-6 / short, 1000, 41), (1e-3 / long, 1, 41), (1 / long, 1, 7)]:
-        ours, theirs = both(round(steps), number, trials)
-        error = f"{(ours - theirs) * 1e9:+,.0f} ns, {ours / theirs - 1:+.2%}"
-        print(f"bakeoff {ours:.4g} s, timeit {theirs:.4g} s: {error}")
+        error, usual = median(rows.seconds / theirs) - 1, median(theirs)
+        print(f"a {work} of {usual:.4g} s by timeit: {error * usual * 1e9:+,.0f} ns, {error:+.2%}")
 
 
 def watched(words, every, sample):

@@ -102,7 +102,6 @@ def fitsne(X, init):
         learning_rate=200,
         stop_early_exag_iter=249,
         mom_switch_iter=249,
-        max_step_norm=-1,
         search_k=50 * 91,
         rand_seed=seed,
         nthreads=1,
