@@ -24,7 +24,7 @@ from harness_inputs import BIN, TRIVIAL_CALL, seconds, stored_runs, trivial_run
 import bakeoff
 
 # Before each trial, it writes down what timeit finds in the same process. A loop's time moves with
-# the machine's speed. A wait's does not, but a wait cannot show what the harness does to the caches.
+# the machine's speed. A wait's does not, but it cannot show what the harness does to the caches.
 CLOCKED = """
 import timeit
 from itertools import repeat
