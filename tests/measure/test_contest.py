@@ -69,8 +69,8 @@ def test_a_check_on_a_figure_that_was_not_measured_is_a_miss(run, plugin):
 def test_a_known_failure_is_stored_as_it_is_and_spares_the_run(run, plugin, declared, fails):
     known = f'[[known]]\nbackend="bits"\ncase="entropy/*"\nstatus="{declared}"\nreason="base 2"'
     bits = plugin("bits", HOOK.replace("(p)\n", "(p) / np.log(2)\n"))
-    (row,) = run(CASE + known, plugins=bits, backends="bits").itertuples()
-    assert (row.status, row.fails_run, row.known) == ("wrong", fails, None if fails else "base 2")
+    (row,) = run(CASE + known, plugins=bits, backends="bits").fillna({"known": ""}).itertuples()
+    assert (row.status, row.fails_run, row.known) == ("wrong", fails, "" if fails else "base 2")
 
 
 def test_memory_is_the_rise_during_a_warm_call(run, plugin):

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
@@ -40,7 +39,6 @@ class WorkingTree:
             return False
         return not is_installed(path[len(self.root) :])
 
-    @cached_property
     def copied_files(self) -> set[str]:
         listed = (metadata.PathDistribution(Path(copy)).files or () for copy in self.copies)
         # The harness is lent as it is, even when it was installed from this repository.
@@ -68,6 +66,8 @@ class Redirector:
     def __init__(self, redirection: Redirection) -> None:
         self._redirection = redirection
         self._tree = redirection.tree
+        # Now, since listing them imports modules, which would come back to this finder.
+        self._copied = self._tree.copied_files()
         self._opened: set[str] = set()
         self._cleared: set[str] = set()
 
@@ -120,7 +120,7 @@ class Redirector:
         if not (spec.has_location and spec.origin):
             return spec
         real = os.path.realpath(spec.origin)
-        if real in self._tree.copied_files:
+        if real in self._copied:
             raise ModuleNotFoundError(f"No module named {spec.name!r}", name=spec.name)
         if not self._tree.holds(real):
             return spec
