@@ -1,6 +1,7 @@
 import json
 import socket
 import sys
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -178,6 +179,15 @@ def test_a_bad_address_is_bad_input(address, message):
     pytest.importorskip("distributed")
     with pytest.raises(bakeoff.BadInput, match=message):
         bakeoff.run(cluster=address)
+
+
+def test_a_client_that_failed_is_not_left_for_the_garbage_collector_to_close():
+    distributed = pytest.importorskip("distributed")
+    with pytest.raises(bakeoff.BadInput) as raised:
+        bakeoff.run(cluster="lcoal")
+    frames = [frame for frame, _ in traceback.walk_tb(raised.value.__context__.__traceback__)]
+    held = (value for frame in frames for value in frame.f_locals.values())
+    assert {each.status for each in held if isinstance(each, distributed.Client)} == {"closed"}
 
 
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):

@@ -17,8 +17,9 @@ import pytest
 import bakeoff
 
 # It writes down each trial as it begins. All before the last one begun must have been stored.
+# While the file `killing` exists, it stops at 18, so that fifty starts cannot finish 1,000 trials.
 WITNESS = """
-    import os
+    import time
     from pathlib import Path
     begun = set()
 
@@ -28,6 +29,8 @@ WITNESS = """
             begun.add(seed)
             with Path("begun").open("a") as file:
                 print(seed, file=file)
+            while len(begun) > 18 and Path("killing").exists():
+                time.sleep(1)
         return right_entropy(p)
 """
 DATA = ["--data", "dirichlet:rows=5", "--data", "dirichlet:rows=6", "--task", "entropy"]
@@ -89,6 +92,7 @@ def folder(tmp_path, plugin):
 def test_fifty_kills_at_random_moments_lose_nothing(folder, cli):
     chance, stored = random.Random(1), pd.DataFrame({"seed": [], "seconds": []})
     signals = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
+    (folder / "killing").touch()
     for _ in range(50):
         (folder / "begun").unlink(missing_ok=True)
         host = Host(folder, *command(500), "--resume")
@@ -110,6 +114,7 @@ def test_fifty_kills_at_random_moments_lose_nothing(folder, cli):
         assert set(begun(folder)[:-1]) <= set(stored.seed)
 
     assert len(stored) > 20
+    (folder / "killing").unlink()
     assert cli(*command(500), "--resume").returncode == 0
     final = pd.read_parquet(folder / "results")
     assert final.groupby("case").trial.apply(sorted).tolist() == [list(range(500))] * 2

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bakeoff.errors import BadInput
 
@@ -33,7 +32,7 @@ def connected(address: str) -> Iterator[Client]:
     """``address`` is a scheduler's, a scheduler file, or "local". Raises BadInput."""
     try:
         import dask
-        from distributed import Client
+        import distributed
     except ModuleNotFoundError as error:
         raise BadInput(
             f"--cluster needs Dask ({error}). In bakeoff's checkout, run: pip install '.[cluster]'"
@@ -41,7 +40,6 @@ def connected(address: str) -> Iterator[Client]:
     address = address.strip()
     if not address:
         raise BadInput("--cluster is empty; give it an address such as tcp://HOST:8786, or `local`")
-    connect = partial(Client, timeout=CONNECT_SECONDS, set_as_default=False)
     with dask.config.set(_SETTINGS), ExitStack() as stack:
         if address.lower() == "local":
             target = {"address": stack.enter_context(_local_cluster()).scheduler_address}
@@ -49,7 +47,7 @@ def connected(address: str) -> Iterator[Client]:
             file = Path(address).expanduser()
             target = {"scheduler_file": str(file)} if file.is_file() else {"address": address}
         try:
-            client = _within(CONNECT_SECONDS + 1, partial(connect, **target))
+            client = _client(distributed.Client, target)
         except Exception as error:  # Dask has no error of its own for a bad address or TLS setting.
             raise BadInput(
                 f"no Dask scheduler could be reached at {address}: {error.__cause__ or error}. "
@@ -59,18 +57,25 @@ def connected(address: str) -> Iterator[Client]:
         yield client
 
 
-def _within(seconds: float, connect: Callable[[], Client]) -> Client:
+def _client(kind: type[Client], target: Mapping[str, Any]) -> Client:
     """Dask's own timeout ends once a connection is accepted, even by a port that never answers."""
     outcome: Future[Client] = Future()
 
     def attempt() -> None:
+        # In two steps, to close one that fails. Left to the garbage collector, it may be closed
+        # while the next client holds a lock that closing needs, and that hangs for good.
+        client = kind.__new__(kind)
         try:
-            outcome.set_result(connect())
+            kind.__init__(client, timeout=CONNECT_SECONDS, set_as_default=False, **target)
+            outcome.set_result(client)  # Raises if the wait is over.
         except Exception as error:
-            outcome.set_exception(error)
+            with suppress(Exception):
+                client.close()
+            with suppress(InvalidStateError):
+                outcome.set_exception(error)
 
     threading.Thread(target=attempt, daemon=True).start()
-    if not wait([outcome], seconds).done:
+    if not wait([outcome], CONNECT_SECONDS + 1).done and outcome.cancel():
         raise TimeoutError("nothing there answered as a scheduler does")
     return outcome.result()
 
