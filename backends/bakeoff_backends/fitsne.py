@@ -26,8 +26,8 @@ backend = Backend(
 )
 
 ANNOY_TREES = 50
-# On fewer rows, one wild step can widen the embedding a hundredfold, and the grid with it, so that
-# seconds become hours. There the library's default limit on a step is left on.
+# On fewer rows, one wild step can widen the embedding and its grid, until a call of a few seconds
+# takes over ten minutes. There the library's default limit on a step is left on.
 FEWEST_UNCLIPPED_ROWS = 1000
 
 

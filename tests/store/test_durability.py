@@ -45,6 +45,8 @@ class Host:
 
     def __init__(self, folder, *arguments, **options):
         self.mark = uuid.uuid4().hex
+        # In a shell's background job, Ctrl-C would be ignored until the host has set its handler.
+        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.process = subprocess.Popen(
             [sys.executable, "-m", "bakeoff", *map(str, arguments)],
             cwd=folder,

@@ -37,7 +37,7 @@ def assert_exact(X, y, **limits):
     kind=st.sampled_from(sorted(VALUES)),
     rows=st.sampled_from([1, 2, 17, 128, 256, 700, 2500]),
     features=st.integers(1, 5),
-    classes=st.sampled_from([1, 2, 3, 10, 100]),
+    classes=st.sampled_from([1, 2, 3, 10, 100, 256, 257]),
     noise=st.sampled_from([0, 0.1, 1]),
     dtype=st.sampled_from([np.float32, np.float64]),
     max_depth=st.sampled_from([None, 0, 4]),
