@@ -32,7 +32,7 @@ def connected(address: str) -> Iterator[Client]:
     """``address`` is a scheduler's, a scheduler file, or "local". Raises BadInput."""
     try:
         import dask
-        import distributed
+        import distributed  # noqa: F401 - Dask can be installed without it
     except ModuleNotFoundError as error:
         raise BadInput(
             f"--cluster needs Dask ({error}). In bakeoff's checkout, run: pip install '.[cluster]'"
@@ -47,7 +47,7 @@ def connected(address: str) -> Iterator[Client]:
             file = Path(address).expanduser()
             target = {"scheduler_file": str(file)} if file.is_file() else {"address": address}
         try:
-            client = _client(distributed.Client, target)
+            client = _client(target)
         except Exception as error:  # Dask has no error of its own for a bad address or TLS setting.
             raise BadInput(
                 f"no Dask scheduler could be reached at {address}: {error.__cause__ or error}. "
@@ -57,16 +57,18 @@ def connected(address: str) -> Iterator[Client]:
         yield client
 
 
-def _client(kind: type[Client], target: Mapping[str, Any]) -> Client:
+def _client(target: Mapping[str, Any]) -> Client:
     """Dask's own timeout ends once a connection is accepted, even by a port that never answers."""
+    from distributed import Client
+
     outcome: Future[Client] = Future()
 
     def attempt() -> None:
         # In two steps, to close one that fails. Left to the garbage collector, it may be closed
         # while the next client holds a lock that closing needs, and that hangs for good.
-        client = kind.__new__(kind)
+        client = Client.__new__(Client)
         try:
-            kind.__init__(client, timeout=CONNECT_SECONDS, set_as_default=False, **target)
+            Client.__init__(client, timeout=CONNECT_SECONDS, set_as_default=False, **target)
             outcome.set_result(client)  # Raises if the wait is over.
         except Exception as error:
             with suppress(Exception):

@@ -21,7 +21,6 @@ from bakeoff.plan.cases import Case
 from bakeoff.plan.entrants import Entrant
 from bakeoff.plan.plan import Lineup, Plan
 from bakeoff.plan.problems import Problems
-from bakeoff.plan.request import THREADS
 from bakeoff.plugins.catalog import Catalog
 from bakeoff.plugins.loading import is_file
 from bakeoff.plugins.plugin import Plugin
@@ -48,8 +47,8 @@ class Site:
 
         request = brief.request
         supervisor = Supervisor(Limits.of(request.timeout, request.memory))
-        threads = min(request.threads, default=THREADS.default)
-        self._catalog = Catalog(list(map(self._source, brief.sources)), supervisor, threads)
+        sources = list(map(self._source, brief.sources))
+        self._catalog = Catalog(sources, supervisor, request.first_threads)
         self._outsiders = {plugin.source: plugin for plugin in self._catalog.outsiders.values()}
         self._plugins: dict[Posting, Plugin] = {}
 

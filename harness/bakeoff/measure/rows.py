@@ -73,8 +73,9 @@ class Rows:
         known = self.known_reason(case, entrant, status)
         fails = status in FAILURES or (status is Status.UNAVAILABLE and entrant.named)
         description = self._description(case, problem, entrant) if first else {}
-        wanted = problem.context.items() if with_context else ()
-        context = {name: np.asarray(array) for name, array in wanted}
+        context = None
+        if with_context and problem.context:
+            context = pack({name: np.asarray(array) for name, array in problem.context.items()})
         found = {
             **vars(outcome),
             "status": status.value,
@@ -88,7 +89,7 @@ class Rows:
             seed=seed,
             known=known,
             fails_run=fails and not known,
-            context=pack(context) if context else None,
+            context=context,
         )
 
     def known_reason(self, case: Case, entrant: Entrant, status: str) -> str | None:

@@ -11,7 +11,7 @@ from bakeoff.measure.launch import Limits
 from bakeoff.plan.cases import Case, parameters_of, require_few_enough, select_cases, suite_for
 from bakeoff.plan.entrants import Entrant, Selection
 from bakeoff.plan.problems import Problems
-from bakeoff.plan.request import THREADS, Request
+from bakeoff.plan.request import Request
 from bakeoff.plan.suite import Suite
 from bakeoff.plugins.catalog import Catalog, open_catalog
 from bakeoff.store.trial import CellKey
@@ -56,7 +56,7 @@ def open_plan(request: Request, tell: Tell = lambda note: None) -> Iterator[Plan
 
 def catalog_for(request: Request, tell: Tell) -> AbstractContextManager[Catalog]:
     limits = Limits.of(request.timeout, request.memory)
-    return open_catalog(request.plugins, limits, min(request.threads or [THREADS.default]), tell)
+    return open_catalog(request.plugins, limits, request.first_threads, tell)
 
 
 def make_plan(request: Request, catalog: Catalog, tell: Tell, select: Select = Selection) -> Plan:

@@ -87,6 +87,11 @@ class Request:
             raise BadInput("--label, --header and --no-header need --data; a suite sets its own")
 
     @property
+    def first_threads(self) -> int:
+        """The count that parents start with, so that the first cells find them warm."""
+        return min(self.threads, default=THREADS.default)
+
+    @property
     def command(self) -> str:
         """A command that makes the same trials. Where they are run and stored is left out."""
         from bakeoff.store.privacy import scrub_paths

@@ -10,12 +10,11 @@ from typing import Any
 from bakeoff.analysis.cells import CellSummary, summarize_cell
 from bakeoff.errors import BadInput
 from bakeoff.measure.contest import Contests
-from bakeoff.measure.launch import Limits
 from bakeoff.measure.rows import Rows
 from bakeoff.plan.cases import Case
-from bakeoff.plan.plan import Plan, make_plan
+from bakeoff.plan.plan import Plan, catalog_for, make_plan
 from bakeoff.plan.request import Request
-from bakeoff.plugins.catalog import Catalog, open_catalog
+from bakeoff.plugins.catalog import Catalog
 from bakeoff.plugins.plugin import Plugin
 from bakeoff.plugins.sources import named_targets
 from bakeoff.progress import Progress
@@ -50,8 +49,7 @@ class Findings:
 
 def run_checks(request: Request, progress: Progress, *, count_cells: bool) -> Findings:
     """``progress`` gets the notes, and with ``count_cells`` each cell too. Raises BadInput."""
-    limits = Limits(request.timeout)
-    with closing(progress), open_catalog(request.plugins, limits, tell=progress.note) as catalog:
+    with closing(progress), catalog_for(request, progress.note) as catalog:
         request = replace(request, backends=request.backends or _brought(request, catalog))
         untried = list(_untried(request, catalog))
         asked = {task for _, task in untried}
